@@ -1,0 +1,14 @@
+// Package netclaim is an SDK for programs that hand out network resources.
+// It holds no code; import the package for the job:
+//
+//   - [github.com/netclaim/netclaim/ipam]: CIDR math and in-memory allocators.
+//   - [github.com/netclaim/netclaim/netbox]: addresses, prefixes and ranges
+//     claimed from NetBox, with or without Kubernetes.
+//   - [github.com/netclaim/netclaim/controllers]: one reconcile loop for any
+//     custom resource, and below it the reference controllers.
+//   - [github.com/netclaim/netclaim/conditions]: conditions and events,
+//     reported once per change.
+//
+// Imports point down: ipam needs no Kubernetes, a domain package decides and
+// imports no client, and only the controllers import controller-runtime.
+package netclaim
