@@ -1,0 +1,91 @@
+package ipam
+
+import (
+	"fmt"
+	"math/big"
+	"net/netip"
+	"slices"
+
+	"go4.org/netipx"
+)
+
+// space is the addresses that a pool has to give, free or not.
+type space struct {
+	family family
+	spans  spans
+	count  uint128 // wraps to zero for ::/0
+}
+
+// newSpace takes valid ranges that are sorted and do not overlap.
+func newSpace(ranges []netipx.IPRange) (space, error) {
+	if len(ranges) == 0 {
+		return space{}, nil
+	}
+	s := space{family: familyOf(ranges[0].From()), spans: make(spans, len(ranges))}
+	for i, r := range ranges {
+		if familyOf(r.From()) != s.family {
+			return space{}, fmt.Errorf("%s is IPv4 and %s is IPv6: use one pool for each family", ranges[0], r)
+		}
+		s.spans[i], _ = s.family.span(r)
+		s.count = s.count.add(s.spans[i].count())
+	}
+	return s, nil
+}
+
+// unmapSet returns addrs with its IPv4-mapped ranges as IPv4.
+func unmapSet(addrs *netipx.IPSet) *netipx.IPSet {
+	ranges := addrs.Ranges()
+	if !slices.ContainsFunc(ranges, func(r netipx.IPRange) bool { return unmapRange(r) != r }) {
+		return addrs
+	}
+	var b netipx.IPSetBuilder
+	for _, r := range ranges {
+		b.AddRange(unmapRange(r))
+	}
+	addrs, _ = b.IPSet() // fails only for invalid ranges, and a set has none
+	return addrs
+}
+
+func (s *space) size() *big.Int {
+	if len(s.spans) == 0 {
+		return new(big.Int)
+	}
+	return s.count.prev().plusOne()
+}
+
+// locate returns addr as a number, and whether it is in the space.
+func (s *space) locate(addr netip.Addr) (uint128, bool) {
+	n, ok := s.family.number(addr)
+	if ok {
+		_, ok = s.spans.find(span{n, n})
+	}
+	return n, ok
+}
+
+// locateRange returns r as numbers if it is valid and all of it is in the space.
+func (s *space) locateRange(r netipx.IPRange) (span, error) {
+	if err := checkRange(r); err != nil {
+		return span{}, err
+	}
+	numbers, ok := s.family.span(r)
+	if _, found := s.spans.find(numbers); !ok || !found {
+		return span{}, s.outside(r)
+	}
+	return numbers, nil
+}
+
+func (s *space) outside(value fmt.Stringer) error {
+	return fmt.Errorf("%s is %w (%s)", value, ErrOutsidePool, s.describe())
+}
+
+// describe names the space in a few words, for an error.
+func (s *space) describe() string {
+	if len(s.spans) == 0 {
+		return "an empty set"
+	}
+	hull := s.family.ipRange(s.spans.hull())
+	if len(s.spans) > 1 {
+		return fmt.Sprintf("%d ranges within %s", len(s.spans), hull)
+	}
+	return hull.String()
+}

@@ -1,0 +1,39 @@
+package ipam
+
+import "math/big"
+
+// span is the numbers from first to last. Both are included, so that a span can
+// end at the top of the address space.
+type span struct{ first, last uint128 }
+
+// block returns the aligned span of 2^order numbers around n.
+func block(n uint128, order uint) span { return span{n.floor(order), n.ceil(order)} }
+
+// count wraps to zero for all of IPv6; size is exact.
+func (s span) count() uint128 { return s.last.sub(s.first).next() }
+
+func (s span) size() *big.Int { return s.last.sub(s.first).plusOne() }
+
+// order returns the order of the smallest aligned block around s.
+func (s span) order() uint { return s.first.xor(s.last).bitLen() }
+
+// spans is sorted, and no two of its elements overlap.
+type spans []span
+
+// hull returns the smallest span around ss, which must not be empty.
+func (ss spans) hull() span { return span{ss[0].first, ss[len(ss)-1].last} }
+
+// find returns the index of the element that contains all of s, if one does.
+func (ss spans) find(s span) (int, bool) {
+	// This is on the path of every release, where the comparison callback of
+	// slices.BinarySearchFunc would cost more than the search.
+	i, end := 0, len(ss)
+	for end-i > 1 {
+		if mid := (i + end) >> 1; s.first.less(ss[mid].first) {
+			end = mid
+		} else {
+			i = mid
+		}
+	}
+	return i, i < len(ss) && !s.first.less(ss[i].first) && !ss[i].last.less(s.last)
+}
