@@ -14,4 +14,6 @@ var (
 	// ErrOutsidePool means that the value, or a part of it, is not the pool's
 	// to give: it is excluded, of the other family or just elsewhere.
 	ErrOutsidePool = errors.New("outside the pool")
+	// ErrUnknownPool means that a [Ledger] has no pool of the given name.
+	ErrUnknownPool = errors.New("unknown pool")
 )

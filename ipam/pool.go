@@ -1,7 +1,6 @@
 package ipam
 
 import (
-	"errors"
 	"fmt"
 	"iter"
 	"math/big"
@@ -24,15 +23,14 @@ type Pool struct {
 // NewPool returns a pool of exactly the given addresses, all free. A nil set is
 // an error, as is one with both families; an empty one gives an exhausted pool.
 func NewPool(addrs *netipx.IPSet) (*Pool, error) {
-	if addrs == nil {
-		return nil, errors.New("a pool needs a set of addresses, not nil")
-	}
-	s, err := newSpace(unmapSet(addrs).Ranges())
+	s, err := spaceOf(addrs)
 	if err != nil {
 		return nil, err
 	}
-	return &Pool{space: s, free: treeOf(s.spans)}, nil
+	return newPool(s), nil
 }
+
+func newPool(s space) *Pool { return &Pool{space: s, free: treeOf(s.spans)} }
 
 // Allocate takes the lowest free address, or fails with [ErrExhausted].
 func (p *Pool) Allocate() (netip.Addr, error) {
@@ -40,35 +38,49 @@ func (p *Pool) Allocate() (netip.Addr, error) {
 	if !ok {
 		return netip.Addr{}, fmt.Errorf("%w: no free address in %s", ErrExhausted, p.describe())
 	}
-	p.free.move(n, 0, false)
-	p.used = p.used.next()
+	p.mark(n, false)
 	return p.family.addr(n), nil
+}
+
+// mark frees or takes one of the pool's addresses, unless it is so already.
+func (p *Pool) mark(n uint128, free bool) bool {
+	if !p.free.move(n, 0, free) {
+		return false
+	}
+	if free {
+		p.used = p.used.prev()
+	} else {
+		p.used = p.used.next()
+	}
+	return true
 }
 
 // Reserve takes the given addresses: all of them, or none if it fails. The error
 // names the first that is in use or repeated ([ErrAllocated]), is not the pool's
 // ([ErrOutsidePool]) or is invalid. One call is the fastest way to load a pool.
 func (p *Pool) Reserve(addrs ...netip.Addr) error {
+	if p.reserveDense(addrs) {
+		p.used = p.used.add(from64(uint64(len(addrs))))
+		return nil
+	}
 	for i, addr := range addrs {
-		if n, ok := p.locate(addr); !ok || !p.free.move(n, 0, false) {
+		if n, ok := p.locate(addr); !ok || !p.mark(n, false) {
 			for _, taken := range addrs[:i] {
 				n, _ := p.family.number(taken)
-				p.free.move(n, 0, true)
+				p.mark(n, true)
 			}
 			return p.refuse(addr, ErrAllocated)
 		}
 	}
-	p.used = p.used.add(from64(uint64(len(addrs))))
 	return nil
 }
 
 // Release frees an address, however it was taken. It fails with
 // [ErrNotAllocated] or [ErrOutsidePool].
 func (p *Pool) Release(addr netip.Addr) error {
-	if n, ok := p.locate(addr); !ok || !p.free.move(n, 0, true) {
+	if n, ok := p.locate(addr); !ok || !p.mark(n, true) {
 		return p.refuse(addr, ErrNotAllocated)
 	}
-	p.used = p.used.prev()
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package ipam
 
 import (
+	"errors"
 	"fmt"
 	"math/big"
 	"net/netip"
@@ -14,6 +15,13 @@ type space struct {
 	family family
 	spans  spans
 	count  uint128 // wraps to zero for ::/0
+}
+
+func spaceOf(addrs *netipx.IPSet) (space, error) {
+	if addrs == nil {
+		return space{}, errors.New("a pool needs a set of addresses, not nil")
+	}
+	return newSpace(unmapSet(addrs).Ranges())
 }
 
 // newSpace takes valid ranges that are sorted and do not overlap.

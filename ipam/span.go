@@ -17,6 +17,8 @@ func (s span) size() *big.Int { return s.last.sub(s.first).plusOne() }
 // order returns the order of the smallest aligned block around s.
 func (s span) order() uint { return s.first.xor(s.last).bitLen() }
 
+func (s span) enclosingBlock() span { return block(s.first, s.order()) }
+
 // spans is sorted, and no two of its elements overlap.
 type spans []span
 
