@@ -1,0 +1,156 @@
+package netbox
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// A marked object is an object with its hash read out.
+type marked struct {
+	Object
+	hash string
+}
+
+// hit reports whether o carries one of the job's hashes and is really its own.
+// netbox-operator's hashes for a/bc and ab/c are equal, so the description
+// has the last word.
+func (r *request) hit(o marked) bool {
+	return slices.Contains(r.hashes, o.hash) && !r.foreign(o)
+}
+
+func (r *request) foreign(o marked) bool {
+	return ownerIn(o.Description) != "" && !r.owner.namedIn(o.Description)
+}
+
+// owns reports whether o, which has the record's value, is the record's object.
+func (r *request) owns(o marked) bool {
+	named, known := r.owner.namedIn(o.Description), r.record.ID == o.ID
+	switch {
+	case r.foreign(o):
+		return false
+	case r.hit(o):
+		return true
+	case o.hash == "" && !r.claimed():
+		return named || known
+	}
+	return named && known
+}
+
+// adopts reports whether the record may take over o, which has its value.
+func (r *request) adopts(o marked) bool {
+	return r.record.Adopt && !o.managed() && o.VRF.Name == r.vrf
+}
+
+// managed reports whether any owner has marked the object.
+func (o marked) managed() bool { return o.hash != "" || ownerIn(o.Description) != "" }
+
+func (o Object) pending() bool { return o.Comments == pendingComments }
+
+// spare reports whether o can go if the claim has another object: it is as we
+// created it, so nobody has put it to use.
+func (r *request) spare(o Object) bool {
+	untouched := o.LastUpdated.Sub(o.Created) < 250*time.Millisecond
+	return r.owner.namedIn(o.Description) && (o.pending() || untouched)
+}
+
+// chooseForClaim sorts a claim's hits, given in the order of their IDs, into
+// its object and twins. NetBox allocates under a lock, so every client that
+// sees several picks the same: the oldest that is not pending.
+func (j *job) chooseForClaim(hits []Object) {
+	j.obj, j.twins = nil, nil
+	if len(hits) == 0 {
+		return
+	}
+	i := max(0, slices.IndexFunc(hits, func(o Object) bool { return !o.pending() }))
+	obj, twins := hits[i], slices.Delete(slices.Clone(hits), i, i+1)
+	switch {
+	case slices.ContainsFunc(twins, func(o Object) bool { return !j.spare(o) }):
+		names := make([]string, len(hits))
+		for i, o := range hits {
+			names[i] = o.String()
+		}
+		j.err = errorf(ErrAmbiguous, "NetBox has this claim's hash on %s; clear it on all but one", strings.Join(names, " and "))
+	case !j.fits(obj):
+		j.err = errorf(ErrAmbiguous, "NetBox has this claim's hash on %s, which is not of the size, parent or VRF that the claim asks for; correct that object or clear its hash", obj)
+	default:
+		j.obj, j.twins = &obj, twins
+	}
+}
+
+// fits reports whether o is what the claim asks for.
+func (r *request) fits(o Object) bool {
+	c := r.claim
+	return (c.Kind != Prefix || o.Value.CIDR.Bits() == c.Length) &&
+		(c.Kind != Range || o.Value.hasSize(c.Size)) &&
+		(!r.parent.IsValid() || o.Value.inside(r.parent)) &&
+		(r.vrf == "" || o.VRF.Name == r.vrf)
+}
+
+// chooseForRecord does the same for a record, whose value is already in use.
+func (j *job) chooseForRecord(hits []Object) {
+	j.obj, j.moved, j.twins = nil, nil, nil
+	for _, o := range hits {
+		switch {
+		case j.obj == nil && o.Value.Span() == j.record.Value.Span():
+			j.obj = &o
+		case o.ID == j.record.ID && o.Value.Span() != j.record.Value.Span():
+			j.moved = &o
+		case j.spare(o):
+			j.twins = append(j.twins, o)
+		}
+	}
+}
+
+// rival reports whether o stands in the way of the job's value.
+func (j *job) rival(o marked) bool {
+	mine := func(own *Object) bool { return own != nil && own.ID == o.ID && own.Value.Kind == o.Value.Kind }
+	if o.VRF.ID != j.vrfID || mine(j.obj) || mine(j.moved) || !o.Value.Span().Overlaps(j.value.Span()) {
+		return false
+	}
+	switch {
+	case j.value.Kind == Prefix:
+		return j.rivalPrefix(o)
+	case j.value.Kind == o.Value.Kind:
+		return true
+	case j.value.Kind == Address:
+		// A range that is merely documented may hold addresses.
+		return o.managed() || o.Populated != nil && *o.Populated
+	}
+	return o.managed() || j.record == nil || !j.record.Adopt
+}
+
+// rivalPrefix lets prefixes nest, unless the job's came from a claim: that one
+// was free of others, and must be so again.
+func (j *job) rivalPrefix(o marked) bool {
+	bits := o.Value.CIDR.Bits()
+	switch {
+	case bits == j.value.CIDR.Bits():
+		return true
+	case !j.claimed():
+		return false
+	case j.parent.IsValid():
+		return bits > j.parent.Bits()
+	}
+	return bits > j.value.CIDR.Bits() || o.managed()
+}
+
+// heldBy returns the error for a job that has a rival.
+func (j *job) heldBy(o marked) error {
+	const adopt = "; to take it over, ask for adoption (on a resource, with the annotation " + AdoptAnnotationName + "=true)"
+	holder, hint := ownerIn(o.Description), ""
+	switch {
+	case holder == j.owner.String():
+		holder += " of another instance or kind"
+	case holder != "":
+	case o.Description != "":
+		holder = `"` + o.Description + `"`
+	default:
+		holder = "someone else"
+	}
+	adoptable := o.Value.Span() == j.value.Span() && o.Value.Kind == j.value.Kind || o.Value.Kind == Address
+	if !o.managed() && !j.claimed() && adoptable {
+		hint = adopt
+	}
+	return errorf(ErrHeld, "%s %s collides with %s in NetBox, held by %s%s", j.value.Kind, j.value, o.Object, holder, hint)
+}
