@@ -19,7 +19,8 @@ const (
 type Options struct {
 	// Instance names this cluster or program, and is required. It is mixed
 	// into every hash, so that two instances never take each other's objects.
-	// Changing it makes a stranger of every object. See [OperatorInstance].
+	// Case does not matter; any other change makes a stranger of every object.
+	// See [OperatorInstance].
 	Instance string
 	// HashField is the custom field for hashes, [DefaultHashField] if empty.
 	HashField string
@@ -47,7 +48,7 @@ type Client struct {
 
 // NewClient returns a client. It makes no request; see [Client.Check].
 func NewClient(backend Backend, opts Options) (*Client, error) {
-	opts.Instance = strings.TrimSpace(opts.Instance)
+	opts.Instance = plain(opts.Instance)
 	opts.HashField = cmp.Or(strings.TrimSpace(opts.HashField), DefaultHashField)
 	opts.Grace = cmp.Or(opts.Grace, 2*time.Minute)
 	switch {
@@ -56,7 +57,6 @@ func NewClient(backend Backend, opts Options) (*Client, error) {
 	case opts.Instance == "":
 		return nil, errorf(ErrInvalid, "an instance name is required: one that no other user of this NetBox has, or %q to take over from netbox-operator", OperatorInstance)
 	}
-	opts.Instance = strings.ToLower(opts.Instance)
 	c := &Client{backend: backend, opts: opts, lanes: map[Kind]*batch.Group[*job]{}, doubts: doubts{grace: opts.Grace, by: map[subject]*doubt{}}}
 	for kind := range objectTypes {
 		l := &lane{Client: c, kind: kind}

@@ -84,27 +84,27 @@ func (c Claim) Hash(instance string) string {
 	case Range:
 		hash = (&IpRangeClaimRestorationData{c.Namespace, c.Name, parent, c.Tenant, strconv.Itoa(c.Size)}).ComputeHash()
 	}
-	if instance == OperatorInstance {
+	if instance = plain(instance); instance == OperatorInstance {
 		return hash
 	}
 	return c.mark(instance, hash)
 }
 
-// Recognize reports whether hash, found on a resource, marks this claim, and
-// returns the hash to use from now on. That is the same one, unless the claim
-// has gained a tenant. A hash that netbox-operator made is recognized by every
-// instance, and stays of that kind.
-func (c Claim) Recognize(instance, hash string) (current string, ok bool) {
+// Recognize reports whether a resource with this hash and tenant was made for
+// the claim, and returns the hash to use from now on: the same one, unless the
+// claim's tenant has changed. Every instance recognizes a hash that
+// netbox-operator made, and keeps it of that kind.
+func (c Claim) Recognize(instance, hash, tenant string) (current string, ok bool) {
 	for _, maker := range []string{instance, OperatorInstance} {
-		if current = c.Hash(maker); hash == current || hash == c.withoutTenant().Hash(maker) {
+		if current = c.Hash(maker); hash == current || hash == c.withTenant(tenant).Hash(maker) {
 			return current, true
 		}
 	}
 	return "", false
 }
 
-func (c Claim) withoutTenant() Claim {
-	c.Tenant = ""
+func (c Claim) withTenant(tenant string) Claim {
+	c.Tenant = tenant
 	return c
 }
 
@@ -117,3 +117,6 @@ func digest(separator string, parts ...string) string {
 	sum := sha1.Sum([]byte(strings.Join(parts, separator)))
 	return hex.EncodeToString(sum[:])
 }
+
+// plain returns the one spelling of an instance name.
+func plain(instance string) string { return strings.ToLower(strings.TrimSpace(instance)) }

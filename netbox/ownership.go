@@ -82,7 +82,7 @@ func (j *job) chooseForClaim(hits []Object) {
 func (r *request) fits(o Object) bool {
 	c := r.claim
 	return (c.Kind != Prefix || o.Value.CIDR.Bits() == c.Length) &&
-		(c.Kind != Range || o.Value.hasSize(c.Size)) &&
+		(c.Kind != Range || o.Value.HasSize(c.Size)) &&
 		(!r.parent.IsValid() || o.Value.inside(r.parent)) &&
 		(r.vrf == "" || o.VRF.Name == r.vrf)
 }

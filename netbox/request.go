@@ -94,7 +94,7 @@ func (c Claim) parse(instance string) (request, error) {
 	}
 	r.claim, r.hashes = &c, []string{c.Hash(instance)}
 	if c.TenantAdded && c.Tenant != "" {
-		r.hashes = append(r.hashes, c.withoutTenant().Hash(instance))
+		r.hashes = append(r.hashes, c.withTenant("").Hash(instance))
 	}
 	switch {
 	case objectTypes[c.Kind] == "":

@@ -120,8 +120,8 @@ func (v Value) Addrs() iter.Seq[netip.Addr] {
 	}
 }
 
-// hasSize reports whether the value covers exactly n addresses.
-func (v Value) hasSize(n int) bool {
+// HasSize reports whether the value covers exactly n addresses.
+func (v Value) HasSize(n int) bool {
 	for range v.Addrs() {
 		if n--; n < 0 {
 			return false

@@ -1,0 +1,97 @@
+package main
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+	"go.uber.org/zap/zapcore"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
+	"k8s.io/klog/v2"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client/config"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/log/zap"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+)
+
+// A runner has the flags that every set of controllers takes.
+type runner struct {
+	metricsAddress, probeAddress      string
+	secureMetrics, http2, leaderElect bool
+	zap                               zap.Options
+}
+
+func runCommand() *cobra.Command {
+	r := &runner{zap: zap.Options{StacktraceLevel: zapcore.PanicLevel}}
+	cmd := &cobra.Command{
+		Use:   "run",
+		Short: "Run one set of controllers",
+		Args:  cobra.NoArgs,
+		RunE:  func(*cobra.Command, []string) error { return errors.New("say which controllers to run: netbox") },
+		PersistentPreRun: func(*cobra.Command, []string) {
+			log.SetLogger(zap.New(zap.UseFlagOptions(&r.zap)))
+			klog.SetLogger(log.Log)
+		},
+	}
+	flags := cmd.PersistentFlags()
+	flags.StringVar(&r.metricsAddress, "metrics-bind-address", "0", "address of the metrics endpoint, such as :8443; 0 turns it off")
+	flags.BoolVar(&r.secureMetrics, "metrics-secure", true, "serve metrics over HTTPS, to authorized Kubernetes users only")
+	flags.BoolVar(&r.http2, "enable-http2", false, "allow HTTP/2 on the metrics endpoint")
+	flags.StringVar(&r.probeAddress, "health-probe-bind-address", ":8081", "address of /healthz and /readyz; 0 turns them off")
+	flags.BoolVar(&r.leaderElect, "leader-elect", false, "work only while holding the leader lease")
+	goFlags := flag.NewFlagSet("", flag.ContinueOnError)
+	config.RegisterFlags(goFlags)
+	r.zap.BindFlags(goFlags)
+	flags.AddGoFlagSet(goFlags)
+
+	cmd.AddCommand(netboxCommand(r))
+	return cmd
+}
+
+// run serves until ctx ends. It first checks that the cluster has the kinds.
+func (r *runner) run(ctx context.Context, cluster *rest.Config, lease string, kinds []schema.GroupVersionKind, setup func(manager.Manager) error) error {
+	opts := manager.Options{
+		Scheme:                 runtime.NewScheme(),
+		Cache:                  cache.Options{DefaultTransform: cache.TransformStripManagedFields()},
+		Metrics:                metricsserver.Options{BindAddress: r.metricsAddress, SecureServing: r.secureMetrics},
+		HealthProbeBindAddress: r.probeAddress,
+		LeaderElection:         r.leaderElect,
+		LeaderElectionID:       lease,
+	}
+	// In a pod the lease is in the service account's namespace.
+	if os.Getenv("KUBERNETES_SERVICE_HOST") == "" {
+		opts.LeaderElectionNamespace = os.Getenv("POD_NAMESPACE")
+	}
+	if r.secureMetrics {
+		opts.Metrics.FilterProvider = filters.WithAuthenticationAndAuthorization
+	}
+	if !r.http2 {
+		opts.Metrics.TLSOpts = []func(*tls.Config){func(c *tls.Config) { c.NextProtos = []string{"http/1.1"} }}
+	}
+	mgr, err := manager.New(cluster, opts)
+	if err != nil {
+		return err
+	}
+	for _, kind := range kinds {
+		if _, err := mgr.GetRESTMapper().RESTMapping(kind.GroupKind(), kind.Version); meta.IsNoMatchError(err) {
+			return fmt.Errorf("the cluster has no CRD for %s; apply the files in config/crd", kind.GroupKind())
+		} else if err != nil {
+			return fmt.Errorf("cannot reach Kubernetes: %w", err)
+		}
+	}
+	if err := errors.Join(setup(mgr), mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping)); err != nil {
+		return err
+	}
+	return mgr.Start(ctx)
+}

@@ -1,0 +1,86 @@
+package controllers
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/cluster"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/netclaim/netclaim/conditions"
+)
+
+// DefaultWorkers is how many resources of a kind are served at once. They are
+// many because they mostly wait, and a batch holds one call of each.
+const DefaultWorkers = 256
+
+const (
+	firstBackoff = 100 * time.Millisecond
+	maxBackoff   = 15 * time.Second
+)
+
+// SetupWithManager has the manager run the loop, with [DefaultWorkers].
+func (l *Loop[T]) SetupWithManager(mgr manager.Manager) error {
+	b, err := l.Builder(mgr, 0)
+	if err != nil {
+		return err
+	}
+	return b.Complete(l)
+}
+
+// Builder returns a builder that watches T, for a kind that watches more. Add
+// those watches and call Complete with the loop. Zero workers means
+// [DefaultWorkers].
+//
+// The loop's own writes to a resource's status and finalizers do not bring it
+// back, and no backoff exceeds 15 seconds.
+func (l *Loop[T]) Builder(mgr manager.Manager, workers int) (*builder.Builder, error) {
+	obj := New[T]()
+	switch {
+	case l.Sync == nil:
+		return nil, fmt.Errorf("the loop for %T needs Sync", obj)
+	case (l.Finalizer == "") != (l.Finalize == nil):
+		return nil, fmt.Errorf("the loop for %T needs both Finalizer and Finalize, or neither", obj)
+	case l.view(obj) == nil:
+		return nil, fmt.Errorf("the loop for %T needs Conditions, or a Conditions method on the type", obj)
+	}
+	if l.Client == nil {
+		l.Client = mgr.GetClient()
+	}
+	if l.Recorder == nil {
+		l.Recorder = NewRecorder(mgr)
+	}
+	return builder.ControllerManagedBy(mgr).
+		For(obj, builder.WithPredicates(predicate.Funcs{UpdateFunc: needsSync})).
+		WithOptions(controller.Options{
+			MaxConcurrentReconciles: cmp.Or(workers, DefaultWorkers),
+			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](firstBackoff, maxBackoff),
+		}), nil
+}
+
+// NewRecorder returns a recorder whose events go to the core API.
+func NewRecorder(c cluster.Cluster) *conditions.EventStatusRecorder {
+	//nolint:staticcheck // Its successor writes to events.k8s.io, which existing roles do not allow.
+	return conditions.NewEventStatusRecorder(c.GetClient(), c.GetEventRecorderFor("netclaim"))
+}
+
+func needsSync(e event.UpdateEvent) bool {
+	old, obj := e.ObjectOld, e.ObjectNew
+	lost := func(finalizer string) bool { return !slices.Contains(obj.GetFinalizers(), finalizer) }
+	return old.GetResourceVersion() == obj.GetResourceVersion() || // the cache's periodic resync
+		old.GetUID() != obj.GetUID() ||
+		old.GetGeneration() != obj.GetGeneration() || // deletion too
+		!maps.Equal(old.GetAnnotations(), obj.GetAnnotations()) ||
+		!maps.Equal(old.GetLabels(), obj.GetLabels()) ||
+		len(old.GetOwnerReferences()) != len(obj.GetOwnerReferences()) ||
+		slices.ContainsFunc(old.GetFinalizers(), lost)
+}

@@ -1,0 +1,194 @@
+// Package controllertest runs controllers against a real kube-apiserver,
+// counts their writes, and crashes them after each one.
+//
+// It needs kube-apiserver and etcd in the folder that KUBEBUILDER_ASSETS
+// names. It never reads a kubeconfig.
+package controllertest
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/go-logr/logr"
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/yaml"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+)
+
+// ErrNoBinaries means that there is no control plane to start.
+var ErrNoBinaries = errors.New("KUBEBUILDER_ASSETS must name a folder with kube-apiserver and etcd; `make test` or setup-envtest gets them")
+
+// A ControlPlane is a kube-apiserver and etcd on loopback. In place of the
+// garbage collector, it deletes in the background the custom resources whose
+// owners it has seen deleted.
+//
+// Declare one for a package, have each test call [ControlPlane.Require], and
+// call [ControlPlane.Stop] in TestMain.
+type ControlPlane struct {
+	// CRDs holds the definitions to install, as *.yaml files at its root.
+	CRDs fs.FS
+	// AddToScheme, if set, adds their Go types to Client's scheme.
+	AddToScheme func(*runtime.Scheme) error
+
+	// Config, Kubeconfig and Client are an administrator's, once it has
+	// started. Client has no cache.
+	Config     *rest.Config
+	Kubeconfig []byte
+	Client     client.WithWatch
+
+	once   sync.Once
+	users  sync.Mutex // envtest cannot add two at once
+	err    error
+	env    *envtest.Environment
+	cancel context.CancelFunc
+}
+
+// Start starts the control plane on its first call.
+func (p *ControlPlane) Start() error {
+	p.once.Do(func() { p.err = p.start() })
+	return p.err
+}
+
+// Require starts the control plane or ends the test. Without binaries the test
+// is skipped, unless NETCLAIM_REAL is 1.
+func (p *ControlPlane) Require(t testing.TB) {
+	t.Helper()
+	switch err := p.Start(); {
+	case errors.Is(err, ErrNoBinaries) && os.Getenv("NETCLAIM_REAL") != "1":
+		t.Skip(err)
+	case err != nil:
+		t.Fatal(err)
+	}
+}
+
+// Stop ends the control plane, if it has started.
+func (p *ControlPlane) Stop() error {
+	if p.env == nil {
+		return nil
+	}
+	p.cancel()
+	return p.env.Stop()
+}
+
+func (p *ControlPlane) start() error {
+	if os.Getenv("KUBEBUILDER_ASSETS") == "" {
+		return ErrNoBinaries
+	}
+	log.SetLogger(logr.Discard()) // no effect if the program has set one
+	crds, err := readCRDs(p.CRDs)
+	if err != nil {
+		return err
+	}
+	scheme := runtime.NewScheme()
+	adders := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme)
+	if p.AddToScheme != nil {
+		adders.Register(p.AddToScheme)
+	}
+	if err := adders.AddToScheme(scheme); err != nil {
+		return err
+	}
+
+	var ctx context.Context
+	ctx, p.cancel = context.WithCancel(context.Background())
+	p.env = &envtest.Environment{CRDs: crds, UseExistingCluster: new(false), ControlPlaneStartTimeout: 2 * time.Minute}
+	// As on OpenShift, blocking an owner's deletion then needs a permission.
+	p.env.ControlPlane.GetAPIServer().Configure().Set("enable-admission-plugins", "OwnerReferencesPermissionEnforcement")
+	if p.Config, err = p.env.Start(); err != nil {
+		return fmt.Errorf("starting the control plane: %w", err)
+	}
+	p.Config.QPS, p.Kubeconfig = -1, p.env.KubeConfig
+	if p.Client, err = client.NewWithWatch(p.Config, client.Options{Scheme: scheme}); err != nil {
+		return err
+	}
+	return collectGarbage(ctx, p.Config, crds)
+}
+
+func readCRDs(files fs.FS) (crds []*apiextensionsv1.CustomResourceDefinition, err error) {
+	if files == nil {
+		return nil, nil
+	}
+	names, err := fs.Glob(files, "*.yaml")
+	for _, name := range names {
+		data, err := fs.ReadFile(files, name)
+		if err != nil {
+			return nil, err
+		}
+		found, err := Decode[apiextensionsv1.CustomResourceDefinition](data)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		crds = append(crds, found...)
+	}
+	return crds, err
+}
+
+// Decode reads every document of a YAML file as a T.
+func Decode[T any](data []byte) ([]*T, error) {
+	var docs []*T
+	for decoder := yaml.NewYAMLToJSONDecoder(bytes.NewReader(data)); ; {
+		var doc *T
+		switch err := decoder.Decode(&doc); {
+		case errors.Is(err, io.EOF):
+			return docs, nil
+		case err != nil:
+			return nil, err
+		case doc != nil:
+			docs = append(docs, doc)
+		}
+	}
+}
+
+// Namespace creates a namespace for one test and returns its name.
+func (p *ControlPlane) Namespace(t testing.TB) string {
+	t.Helper()
+	ns := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "test-"}}
+	if err := p.Client.Create(t.Context(), ns); err != nil {
+		t.Fatal(err)
+	}
+	return ns.Name
+}
+
+// User returns a new user who may do only what the roles in a YAML file allow,
+// in every namespace.
+func (p *ControlPlane) User(t testing.TB, roles []byte) *envtest.AuthenticatedUser {
+	t.Helper()
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	docs, err := Decode[rbacv1.ClusterRole](roles)
+	must(err)
+	role := &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{GenerateName: "test-"}}
+	for _, doc := range docs {
+		role.Rules = append(role.Rules, doc.Rules...)
+	}
+	must(p.Client.Create(t.Context(), role))
+	must(p.Client.Create(t.Context(), &rbacv1.ClusterRoleBinding{
+		ObjectMeta: metav1.ObjectMeta{Name: role.Name},
+		RoleRef:    rbacv1.RoleRef{Kind: "ClusterRole", Name: role.Name},
+		Subjects:   []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: role.Name}},
+	}))
+	p.users.Lock()
+	defer p.users.Unlock()
+	user, err := p.env.AddUser(envtest.User{Name: role.Name}, &rest.Config{QPS: -1})
+	must(err)
+	return user
+}

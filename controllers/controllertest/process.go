@@ -1,0 +1,191 @@
+package controllertest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/go-logr/logr"
+	"k8s.io/apimachinery/pkg/runtime"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/config"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+)
+
+// A Controller is a program under test.
+type Controller struct {
+	// Setup adds the controllers to a new manager. It should send the HTTP
+	// requests of any backend through wire, so that they count and can be cut.
+	Setup func(mgr manager.Manager, wire func(http.RoundTripper) http.RoundTripper) error
+	// Config is whom it runs as; the administrator if nil.
+	Config *rest.Config
+	// Namespaces limits what it sees, so that tests can share a control plane.
+	Namespaces []string
+}
+
+// A Process is one run of a [Controller], with its own memory.
+type Process struct {
+	stop           func()
+	writes, events atomic.Int64
+	reconciled     sync.Map
+
+	// lastWrite is the write whose reply is lost, after which nothing gets out.
+	lastWrite int64
+	cut       atomic.Bool
+}
+
+// Run starts a controller, which stops with the test at the latest.
+func (p *ControlPlane) Run(t testing.TB, c Controller) *Process {
+	t.Helper()
+	return p.run(t, c, 0)
+}
+
+func (p *ControlPlane) run(t testing.TB, c Controller, lastWrite int) *Process {
+	t.Helper()
+	process := &Process{lastWrite: int64(lastWrite)}
+	if c.Config == nil {
+		c.Config = p.Config
+	}
+	c.Config = rest.CopyConfig(c.Config)
+	c.Config.Wrap(process.wire)
+	opts := manager.Options{
+		Scheme:     runtime.NewScheme(),
+		Logger:     logr.New(reconcileLog{process: process}),
+		Metrics:    metricsserver.Options{BindAddress: "0"},
+		Controller: config.Controller{SkipNameValidation: new(true)},
+	}
+	if len(c.Namespaces) > 0 {
+		opts.Cache.DefaultNamespaces = map[string]cache.Config{}
+		for _, ns := range c.Namespaces {
+			opts.Cache.DefaultNamespaces[ns] = cache.Config{}
+		}
+	}
+	mgr, err := manager.New(c.Config, opts)
+	if err == nil {
+		err = errors.Join(clientgoscheme.AddToScheme(opts.Scheme), c.Setup(mgr, process.wire))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	ended := make(chan error, 1)
+	go func() { ended <- mgr.Start(ctx) }()
+	process.stop = sync.OnceFunc(func() {
+		cancel()
+		if err := <-ended; err != nil && !process.cut.Load() {
+			t.Errorf("the manager ended with: %v", err)
+		}
+		process.cut.Store(true) // no goroutine outlives a real process
+	})
+	t.Cleanup(process.stop)
+	return process
+}
+
+// Stop ends the process and waits for its reconcilers.
+func (p *Process) Stop() { p.stop() }
+
+// Writes returns how many writes the process has sent to Kubernetes and its
+// backend, accepted or not. Events and Leases are left out.
+func (p *Process) Writes() int { return int(p.writes.Load()) }
+
+// Events returns how many writes of events the process has sent.
+func (p *Process) Events() int { return int(p.events.Load()) }
+
+// Reconciled returns how many different resources have been through a
+// reconciler. Wait for it before asserting that nothing was written.
+func (p *Process) Reconciled() (n int) {
+	for range p.reconciled.Range {
+		n++
+	}
+	return n
+}
+
+var errCut = errors.New("controllertest: the process has crashed")
+
+type roundTripper func(*http.Request) (*http.Response, error)
+
+func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+
+func (p *Process) wire(next http.RoundTripper) http.RoundTripper {
+	return roundTripper(func(r *http.Request) (*http.Response, error) {
+		segments := strings.Split(r.URL.Path, "/")
+		switch {
+		case p.cut.Load():
+			return nil, errCut
+		case r.Method == http.MethodGet || slices.Contains(segments, "leases"):
+			return next.RoundTrip(r)
+		case slices.Contains(segments, "events"):
+			p.events.Add(1)
+			return next.RoundTrip(r)
+		}
+		n := p.writes.Add(1)
+		switch {
+		case p.lastWrite == 0 || n < p.lastWrite:
+			return next.RoundTrip(r)
+		case n == p.lastWrite:
+			if resp, err := next.RoundTrip(r); err == nil {
+				resp.Body.Close()
+			}
+			p.cut.Store(true)
+		}
+		return nil, errCut
+	})
+}
+
+// reconcileLog learns of finished reconciles from controller-runtime's log,
+// which is the only place where one manager tells of them.
+type reconcileLog struct {
+	process  *Process
+	resource string
+}
+
+func (reconcileLog) Init(logr.RuntimeInfo)          {}
+func (reconcileLog) Enabled(int) bool               { return true }
+func (l reconcileLog) WithName(string) logr.LogSink { return l }
+
+func (l reconcileLog) WithValues(pairs ...any) logr.LogSink {
+	for pair := range slices.Chunk(pairs, 2) {
+		if key := pair[0]; key == "controller" || key == "namespace" || key == "name" {
+			l.resource += fmt.Sprint(pair)
+		}
+	}
+	return l
+}
+
+func (l reconcileLog) Error(_ error, message string, _ ...any) { l.Info(0, message) }
+
+func (l reconcileLog) Info(_ int, message string, _ ...any) {
+	if message == "Reconcile successful" || message == "Reconciler error" || strings.HasPrefix(message, "Reconcile done") {
+		l.process.reconciled.Store(l.resource, true)
+	}
+}
+
+// Patience is how long [Eventually] waits.
+const Patience = 90 * time.Second
+
+// Eventually waits until condition returns nil, or ends the test with its last
+// error.
+func Eventually(t testing.TB, condition func() error) {
+	t.Helper()
+	deadline := time.Now().Add(Patience)
+	for pause := 5 * time.Millisecond; ; pause = min(pause*3/2, 250*time.Millisecond) {
+		err := condition()
+		if err == nil {
+			return
+		}
+		if time.Now().After(deadline) {
+			t.Fatalf("after %v: %v", Patience, err)
+		}
+		time.Sleep(pause)
+	}
+}
