@@ -88,7 +88,7 @@ func Offset(r netipx.IPRange, addr netip.Addr) (*big.Int, error) {
 	}
 	f, s := spanOf(r)
 	n, ok := f.number(addr)
-	if !ok || n.less(s.first) || s.last.less(n) {
+	if !ok || !s.has(n) {
 		return nil, fmt.Errorf("address %s is not in %s", addr, r)
 	}
 	return n.sub(s.first).big(), nil

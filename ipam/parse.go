@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"go4.org/netipx"
 )
@@ -32,10 +33,21 @@ func (s Spec) Set() (*netipx.IPSet, error) {
 		subnet = netipx.RangeOfPrefix
 	}
 	var b netipx.IPSetBuilder
-	if err := parseEach(s.Include, subnet, b.AddRange); err != nil {
+	anyIPv6 := false
+	include := func(r netipx.IPRange) {
+		b.AddRange(r)
+		anyIPv6 = anyIPv6 || r.From().Is6()
+	}
+	exclude := func(r netipx.IPRange) {
+		b.RemoveRange(r)
+		if anyIPv6 && r.From().Is4() { // something like ::/0 has it in mapped form
+			b.RemoveRange(netipx.IPRangeFrom(netip.AddrFrom16(r.From().As16()), netip.AddrFrom16(r.To().As16())))
+		}
+	}
+	if err := parseEach(s.Include, subnet, include); err != nil {
 		return nil, fmt.Errorf("include %w", err)
 	}
-	if err := parseEach(s.Exclude, netipx.RangeOfPrefix, b.RemoveRange); err != nil {
+	if err := parseEach(s.Exclude, netipx.RangeOfPrefix, exclude); err != nil {
 		return nil, fmt.Errorf("exclude %w", err)
 	}
 	if len(s.Include) == 0 {
@@ -85,8 +97,6 @@ func parseEach(entries []string, subnet func(netip.Prefix) netipx.IPRange, use f
 	return nil
 }
 
-var typesetDashes = strings.NewReplacer("\u2010", "-", "\u2011", "-", "\u2013", "-", "\u2014", "-", "\u2212", "-")
-
 func parseEntry(entry string, subnet func(netip.Prefix) netipx.IPRange) (netipx.IPRange, error) {
 	if strings.ContainsAny(entry, ",;") {
 		return netipx.IPRange{}, errors.New("this is a list: give each address, range or CIDR as an entry of its own")
@@ -98,7 +108,7 @@ func parseEntry(entry string, subnet func(netip.Prefix) netipx.IPRange) (netipx.
 		prefix, err := parsePrefix(addr, length)
 		return subnet(network(prefix)), err
 	}
-	first, last, isRange := strings.Cut(typesetDashes.Replace(entry), "-")
+	first, last, isRange := cutDash(entry)
 	from, err := parseAddr(first)
 	to := from
 	if err == nil && isRange {
@@ -109,6 +119,16 @@ func parseEntry(entry string, subnet func(netip.Prefix) netipx.IPRange) (netipx.
 	}
 	r := unmapRange(netipx.IPRangeFrom(from, to))
 	return r, checkRange(r)
+}
+
+// cutDash also cuts at the dashes that word processors make of a hyphen.
+func cutDash(text string) (before, after string, found bool) {
+	for i, r := range text {
+		if r == '-' || r > unicode.MaxASCII && unicode.Is(unicode.Dash, r) {
+			return text[:i], text[i+utf8.RuneLen(r):], true
+		}
+	}
+	return text, "", false
 }
 
 func parsePrefix(addrText, length string) (netip.Prefix, error) {

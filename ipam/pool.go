@@ -12,8 +12,9 @@ import (
 // Pool hands out the addresses of one family, lowest first. Its memory follows
 // how scattered the addresses in use are, not how many the pool has.
 //
-// A Pool takes no lock: guard it with your own, or use a [Ledger]. It must not
-// be copied. The zero value has no addresses.
+// A Pool takes no lock: a call that takes or frees addresses must not run beside
+// any other. Guard it with your own, or use a [Ledger]. It must not be copied.
+// The zero value has no addresses.
 type Pool struct {
 	space
 	free tree
@@ -34,17 +35,17 @@ func newPool(s space) *Pool { return &Pool{space: s, free: treeOf(s.spans)} }
 
 // Allocate takes the lowest free address, or fails with [ErrExhausted].
 func (p *Pool) Allocate() (netip.Addr, error) {
-	n, ok := p.free.lowestBlock(0)
+	n, ok := p.free.takeLowest()
 	if !ok {
 		return netip.Addr{}, fmt.Errorf("%w: no free address in %s", ErrExhausted, p.describe())
 	}
-	p.mark(n, false)
+	p.used = p.used.next()
 	return p.family.addr(n), nil
 }
 
 // mark frees or takes one of the pool's addresses, unless it is so already.
 func (p *Pool) mark(n uint128, free bool) bool {
-	if !p.free.move(n, 0, free) {
+	if !p.free.moveOne(n, free) {
 		return false
 	}
 	if free {
@@ -59,7 +60,7 @@ func (p *Pool) mark(n uint128, free bool) bool {
 // names the first that is in use or repeated ([ErrAllocated]), is not the pool's
 // ([ErrOutsidePool]) or is invalid. One call is the fastest way to load a pool.
 func (p *Pool) Reserve(addrs ...netip.Addr) error {
-	if p.reserveDense(addrs) {
+	if p.load(addrs) {
 		p.used = p.used.add(from64(uint64(len(addrs))))
 		return nil
 	}
@@ -78,9 +79,10 @@ func (p *Pool) Reserve(addrs ...netip.Addr) error {
 // Release frees an address, however it was taken. It fails with
 // [ErrNotAllocated] or [ErrOutsidePool].
 func (p *Pool) Release(addr netip.Addr) error {
-	if n, ok := p.locate(addr); !ok || !p.mark(n, true) {
+	if n, ok := p.locate(addr); !ok || !p.free.moveOne(n, true) {
 		return p.refuse(addr, ErrNotAllocated)
 	}
+	p.used = p.used.prev()
 	return nil
 }
 

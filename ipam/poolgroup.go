@@ -95,10 +95,10 @@ func (g *poolGroup) mark(addr netip.Addr, free bool) {
 	f := familyOf(addr)
 	group := g.of(f)
 	n, _ := f.number(addr)
-	group.used.move(n, 0, !free)
+	group.used.moveOne(n, !free)
 	for _, order := range group.orders {
 		for _, p := range group.byBlock[block(n, order)] {
-			if _, ok := p.spans.find(span{n, n}); ok {
+			if p.Contains(addr) {
 				p.mark(n, free)
 			}
 		}

@@ -14,8 +14,8 @@ import (
 // PrefixPool carves prefixes of any length out of parents of one family, lowest
 // first. A prefix lies within one parent, even where two parents are adjacent.
 //
-// A PrefixPool takes no lock and must not be copied. The zero value has no
-// parents.
+// A PrefixPool takes no lock: Allocate, Reserve and Release must not run beside
+// any other call. It must not be copied. The zero value has no parents.
 type PrefixPool struct {
 	space // one span for each parent
 
@@ -27,6 +27,9 @@ type PrefixPool struct {
 	// The free trees alone cannot tell a /23 from two /24s.
 	held []*tree
 	used uint128 // wraps to zero when all of ::/0 is in use
+
+	streak    streak
+	lastOrder uint // of the latest allocation
 }
 
 type tier struct {
@@ -71,17 +74,26 @@ func (p *PrefixPool) Allocate(bits int) (netip.Prefix, error) {
 		return netip.Prefix{}, fmt.Errorf("cannot allocate a /%d: the length must be from 0 to %d", bits, longest)
 	}
 	order := uint(longest - bits)
+	if first, ok := p.streak.extend(order); ok {
+		return p.family.prefix(first, order), nil
+	}
+	p.endStreak()
 	var lowest piece
 	for i := 0; i < len(p.tiers) && p.tiers[i].order >= order; i++ {
 		free := &p.tiers[i].free
-		if first, ok := free.lowestBlock(order); ok && (lowest.free == nil || first.less(lowest.first)) {
+		if first, ok := free.root.lowestBlock(order); ok && (lowest.free == nil || first.less(lowest.first)) {
 			lowest = piece{first, order, free}
 		}
 	}
 	if lowest.free == nil {
 		return netip.Prefix{}, fmt.Errorf("%w: no free /%d in %s", ErrExhausted, bits, p.describe())
 	}
-	p.take(lowest)
+	if order == p.lastOrder {
+		p.startStreak(lowest)
+	} else {
+		p.take(lowest)
+	}
+	p.lastOrder = order
 	return p.family.prefix(lowest.first, order), nil
 }
 
@@ -89,6 +101,7 @@ func (p *PrefixPool) Allocate(bits int) (netip.Prefix, error) {
 // names the first that overlaps one in use or an earlier argument
 // ([ErrAllocated]), is not within one parent ([ErrOutsidePool]) or is invalid.
 func (p *PrefixPool) Reserve(prefixes ...netip.Prefix) error {
+	p.endStreak()
 	for i, prefix := range prefixes {
 		c, err := p.pieceOf(prefix)
 		if err == nil && !p.take(c) {
@@ -109,6 +122,7 @@ func (p *PrefixPool) Reserve(prefixes ...netip.Prefix) error {
 // exactly one that was taken: a part of one, or a prefix around several, gives
 // [ErrNotAllocated]. One that is not within a parent gives [ErrOutsidePool].
 func (p *PrefixPool) Release(prefix netip.Prefix) error {
+	p.endStreak()
 	c, err := p.pieceOf(prefix)
 	if err == nil && !p.give(c) {
 		return p.clash(c, ErrNotAllocated)
@@ -119,7 +133,8 @@ func (p *PrefixPool) Release(prefix netip.Prefix) error {
 // IsFree reports whether [PrefixPool.Reserve] would accept prefix.
 func (p *PrefixPool) IsFree(prefix netip.Prefix) bool {
 	c, err := p.pieceOf(prefix)
-	return err == nil && c.free.all(block(c.first, c.order), true)
+	s := block(c.first, c.order)
+	return err == nil && c.free.all(s, true) && !p.streak.overlaps(s)
 }
 
 // Size returns the number of addresses in all parents.
@@ -127,12 +142,14 @@ func (p *PrefixPool) Size() *big.Int { return p.size() }
 
 // Free returns the number of addresses that are in no prefix in use.
 func (p *PrefixPool) Free() *big.Int {
-	for i := range p.tiers {
-		if !p.tiers[i].free.empty() {
-			return p.count.sub(p.used).prev().plusOne()
-		}
+	if !slices.ContainsFunc(p.tiers, func(t tier) bool { return !t.free.empty() }) {
+		return new(big.Int)
 	}
-	return new(big.Int)
+	free := p.count.sub(p.used).prev().plusOne()
+	if p.streak.free != nil {
+		free.Sub(free, p.streak.taken().size())
+	}
+	return free
 }
 
 // Used yields the prefixes in use, in order. The loop's body may change the pool.
@@ -140,7 +157,7 @@ func (p *PrefixPool) Used() iter.Seq[netip.Prefix] {
 	return func(yield func(netip.Prefix) bool) {
 		for _, rest := range p.spans {
 			free := p.freeOf(rest)
-			for n, ok := free.seek(rest, false); ok; n, ok = free.seek(rest, false) {
+			for n, ok := p.lowestUsed(free, rest); ok; n, ok = p.lowestUsed(free, rest) {
 				first, order := p.holder(n)
 				if !yield(p.family.prefix(first, order)) {
 					return
@@ -182,24 +199,28 @@ func (p *PrefixPool) freeOf(parent span) *tree {
 	return &p.tiers[i].free
 }
 
+func (p *PrefixPool) heldOf(order uint) *tree {
+	if p.held[order] == nil {
+		hull := p.spans.hull()
+		held := newTree(span{hull.first.shr(order), hull.last.shr(order)})
+		p.held[order] = &held
+	}
+	return p.held[order]
+}
+
 // take reports false if any of c is in use.
 func (p *PrefixPool) take(c piece) bool {
 	if !c.free.move(c.first, c.order, false) {
 		return false
 	}
-	if p.held[c.order] == nil {
-		hull := p.spans.hull()
-		held := newTree(span{hull.first.shr(c.order), hull.last.shr(c.order)})
-		p.held[c.order] = &held
-	}
-	p.held[c.order].move(c.first.shr(c.order), 0, true)
+	p.heldOf(c.order).moveOne(c.first.shr(c.order), true)
 	p.used = p.used.add(ones(c.order)).next()
 	return true
 }
 
 // give reports false unless exactly c is in use.
 func (p *PrefixPool) give(c piece) bool {
-	if held := p.held[c.order]; held == nil || !held.move(c.first.shr(c.order), 0, false) {
+	if held := p.held[c.order]; held == nil || !held.moveOne(c.first.shr(c.order), false) {
 		return false
 	}
 	c.free.move(c.first, c.order, true)
@@ -207,8 +228,23 @@ func (p *PrefixPool) give(c piece) bool {
 	return true
 }
 
+// lowestUsed returns the lowest address of s that is in use.
+func (p *PrefixPool) lowestUsed(free *tree, s span) (uint128, bool) {
+	n, found := free.seek(s, false)
+	if !p.streak.overlaps(s) || found && n.less(p.streak.first) {
+		return n, found
+	}
+	if s.first.less(p.streak.first) {
+		return p.streak.first, true
+	}
+	return s.first, true
+}
+
 // holder returns the prefix that has n, which must be in use.
 func (p *PrefixPool) holder(n uint128) (first uint128, order uint) {
+	if p.streak.overlaps(span{n, n}) {
+		return n.floor(p.streak.order), p.streak.order
+	}
 	for ; ; order++ {
 		if i := n.shr(order); p.held[order] != nil && p.held[order].all(span{i, i}, true) {
 			return n.floor(order), order

@@ -1,20 +1,23 @@
 package ipam
 
-import (
-	"iter"
-	"math/bits"
-)
+import "iter"
 
 // misses remembers what a search failed to find below a branch, so that later
 // searches step over it. An edit clears it along its path, which is cheaper than
 // keeping exact figures up to date.
 type misses struct {
-	order      uint8  // unless zero, there is no block of 2^order members
 	run        uint64 // unless zero, there is no run this long
 	head, tail uint64 // with run: the members in a row at each end
+	order      uint8  // unless zero, there is no block of 2^order members
 }
 
-func (m *misses) forget() { m.order, m.run = 0, 0 }
+// forget drops what an edit may have made untrue. Removing makes no new block.
+func (m *misses) forget(added bool) {
+	m.run = 0
+	if added {
+		m.order = 0
+	}
+}
 
 // seek returns the lowest number of s that is in the set, or that is not. The
 // span must be within the tree's bounds.
@@ -29,7 +32,8 @@ func (t *tree) all(s span, in bool) bool {
 	return !found
 }
 
-func (n *node) seek(from uint128, in bool) (uint128, bool) {
+// seek starts at from, which n must cover.
+func (n node) seek(from uint128, in bool) (uint128, bool) {
 	wanted := n.in
 	if !in {
 		wanted = ^wanted
@@ -43,10 +47,10 @@ func (n *node) seek(from uint128, in bool) (uint128, bool) {
 		if i != start {
 			from = n.slotStart(i)
 		}
-		if n.mixed()>>i&1 == 0 {
+		if !has(n.mixed(), i) {
 			return from, true
 		}
-		child, around := n.child(i), wanted>>i&1 != 0
+		child, around := n.child(i), has(wanted, i)
 		if around && !child.covers(from) {
 			return from, true
 		}
@@ -87,56 +91,43 @@ func (t *tree) stretches(within span, in bool) iter.Seq[span] {
 	}
 }
 
-// lowestBlock returns the start of the lowest aligned block of 2^order members.
-func (t *tree) lowestBlock(order uint) (uint128, bool) {
-	n := t.finger
-	if n != nil && order == t.lowOrder && order < n.level()+slotBits && n.covers(t.low) {
-		if k, ok := n.lowestBlock(order); ok && n.mixed() == 0 {
-			t.low = k
-			return k, true
-		}
-	}
-	t.finger = nil // its edits would not clear the misses that this search records
-	k, ok := t.root.lowestBlock(order)
-	if ok {
-		t.low, t.lowOrder = k, order
-	}
-	return k, ok
-}
-
 // multiples[j] has every slot whose index is a multiple of 2^j.
 var multiples = [slotBits + 1]uint64{
 	allSlots, 0x5555555555555555, 0x1111111111111111, 0x0101010101010101, 0x0001000100010001, 0x0000000100000001, 1,
 }
 
-// runStarts returns the slots at which n slots in a row begin.
-func runStarts(slots, n uint64) uint64 {
-	for have := uint64(1); have < n && slots != 0; {
-		step := min(have, n-have)
-		slots &= slots >> step
-		have += step
+// blockStarts returns the slots at which 2^order aligned slots begin.
+func blockStarts(slots uint64, order uint) uint64 {
+	for j := range order {
+		slots &= slots >> (1 << j & 63)
 	}
-	return slots
+	return slots & multiples[order]
 }
 
-func (n *node) lowestBlock(order uint) (uint128, bool) {
+// lowestBlock returns the start of the lowest aligned block of 2^order members.
+func (n node) lowestBlock(order uint) (uint128, bool) {
 	level := n.level()
 	if order > level+slotBits {
 		return uint128{}, false
 	}
 	if order >= level {
-		starts := runStarts(n.in&^n.mixed(), 1<<(order-level)) & multiples[order-level]
-		return n.slotStart(lowestSlot(starts)), starts != 0
+		if starts := blockStarts(n.in&^n.mixed(), order-level); starts != 0 {
+			return n.slotStart(lowestSlot(starts)), true
+		}
+		return uint128{}, false
 	}
 	if n.order != 0 && uint(n.order) <= order {
 		return uint128{}, false
 	}
-	for slots := n.in | n.parents; slots != 0; slots &= slots - 1 {
+	for slots := n.in | n.mixedSlots; slots != 0; slots &= slots - 1 {
 		i := lowestSlot(slots)
-		if n.parents>>i&1 == 0 {
+		if !has(n.mixedSlots, i) {
 			return n.slotStart(i), true
 		}
-		child, around := n.child(i), n.in>>i&1 != 0
+		if n.words != nil && blockStarts(n.words[i&63], order) == 0 {
+			continue // the common case, without the cost of a call
+		}
+		child, around := n.child(i), has(n.in, i)
 		if around && n.slotStart(i).ceil(order).less(child.first) {
 			return n.slotStart(i), true
 		}
@@ -151,80 +142,4 @@ func (n *node) lowestBlock(order uint) (uint128, bool) {
 	}
 	n.order = uint8(order)
 	return uint128{}, false
-}
-
-// lowestRun returns the lowest span of n members, for n of at least one.
-func (t *tree) lowestRun(n uint64) (span, bool) {
-	t.finger = nil // as in lowestBlock
-	s := runSearch{want: n}
-	ok := s.visit(&t.root)
-	return span{s.first, s.first.add(from64(n - 1))}, ok
-}
-
-// runSearch joins the members that it is shown, in rising order, into runs. Its
-// methods report whether the current run is long enough.
-type runSearch struct {
-	want   uint64
-	first  uint128 // of the current run
-	length uint64
-}
-
-func (s *runSearch) end() uint128 { return s.first.add(from64(s.length)) }
-
-// extend shows the members from first up to, but not including, end.
-func (s *runSearch) extend(first, end uint128) bool {
-	if first == end {
-		return false
-	}
-	if first != s.end() {
-		s.first = first
-	}
-	length := end.sub(s.first)
-	s.length = length.lo
-	return !length.less(from64(s.want)) || end == s.first // or it wrapped: all of IPv6
-}
-
-// extendEnds shows the members in a row at the two ends of n.
-func (s *runSearch) extendEnds(n *node, head, tail uint64) bool {
-	end := n.last().next()
-	return s.extend(n.first, n.first.add(from64(head))) || s.extend(end.sub(from64(tail)), end)
-}
-
-func (s *runSearch) visit(n *node) bool {
-	if n.branch == nil && n.in != allSlots && runStarts(n.in, s.want) == 0 {
-		return s.extendEnds(n, uint64(bits.TrailingZeros64(^n.in)), uint64(bits.LeadingZeros64(^n.in)))
-	}
-	if n.branch != nil && n.run != 0 && n.run <= s.want {
-		return s.extendEnds(n, n.head, n.tail)
-	}
-	for slots := n.in | n.mixed(); slots != 0; {
-		i := lowestSlot(slots)
-		width := max(1, lowestSlot(^(n.in &^ n.mixed() >> i)))
-		slots &^= 1<<(i+width) - 1
-		if s.visitSlots(n, i, width) {
-			return true
-		}
-	}
-	if n.mixed() != 0 {
-		gap, _ := n.seek(n.first, false)
-		n.run, n.head, n.tail = s.want, gap.sub(n.first).lo, 0
-		if s.end() == n.last().next() {
-			n.tail = s.length
-		}
-	}
-	return false
-}
-
-// visitSlots shows width full slots from slot i on, or the mixed slot i.
-func (s *runSearch) visitSlots(n *node, i, width uint) bool {
-	if n.mixed()>>i&1 == 0 {
-		first, last := n.slotStart(i), n.slotStart(i+width-1).ceil(n.level())
-		return s.extend(first, last) || s.extend(last, last.next())
-	}
-	child := n.child(i)
-	if n.in>>i&1 == 0 {
-		return s.visit(child)
-	}
-	first := n.slotStart(i)
-	return s.extend(first, child.first) || s.visit(child) || s.extend(child.last().next(), first.ceil(n.level()).next())
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math/big"
 	"net/netip"
-	"slices"
 
 	"go4.org/netipx"
 )
@@ -40,15 +39,19 @@ func newSpace(ranges []netipx.IPRange) (space, error) {
 	return s, nil
 }
 
-// unmapSet returns addrs with its IPv4-mapped ranges as IPv4.
+// unmapSet returns addrs as IPv4 if it has nothing but IPv4 and IPv4-mapped
+// addresses.
 func unmapSet(addrs *netipx.IPSet) *netipx.IPSet {
 	ranges := addrs.Ranges()
-	if !slices.ContainsFunc(ranges, func(r netipx.IPRange) bool { return unmapRange(r) != r }) {
+	if len(ranges) == 0 || !ranges[len(ranges)-1].To().Is4In6() {
 		return addrs
 	}
 	var b netipx.IPSetBuilder
 	for _, r := range ranges {
-		b.AddRange(unmapRange(r))
+		if r = unmapRange(r); !r.From().Is4() {
+			return addrs
+		}
+		b.AddRange(r)
 	}
 	addrs, _ = b.IPSet() // fails only for invalid ranges, and a set has none
 	return addrs
@@ -64,10 +67,7 @@ func (s *space) size() *big.Int {
 // locate returns addr as a number, and whether it is in the space.
 func (s *space) locate(addr netip.Addr) (uint128, bool) {
 	n, ok := s.family.number(addr)
-	if ok {
-		_, ok = s.spans.find(span{n, n})
-	}
-	return n, ok
+	return n, ok && s.spans[s.spans.search(n)].has(n)
 }
 
 // locateRange returns r as numbers if it is valid and all of it is in the space.

@@ -17,6 +17,10 @@ func (s span) size() *big.Int { return s.last.sub(s.first).plusOne() }
 // order returns the order of the smallest aligned block around s.
 func (s span) order() uint { return s.first.xor(s.last).bitLen() }
 
+func (s span) startsWithBlock(order uint) bool {
+	return s.first.floor(order) == s.first && !s.last.less(s.first.ceil(order))
+}
+
 func (s span) enclosingBlock() span { return block(s.first, s.order()) }
 
 // spans is sorted, and no two of its elements overlap.
@@ -27,15 +31,23 @@ func (ss spans) hull() span { return span{ss[0].first, ss[len(ss)-1].last} }
 
 // find returns the index of the element that contains all of s, if one does.
 func (ss spans) find(s span) (int, bool) {
+	i := ss.search(s.first)
+	return i, i < len(ss) && ss[i].has(s.first) && ss[i].has(s.last)
+}
+
+func (s span) has(n uint128) bool { return !n.less(s.first) && !s.last.less(n) }
+
+// search returns the index of the last element that starts at or below n, or zero.
+func (ss spans) search(n uint128) int {
 	// This is on the path of every release, where the comparison callback of
 	// slices.BinarySearchFunc would cost more than the search.
 	i, end := 0, len(ss)
 	for end-i > 1 {
-		if mid := (i + end) >> 1; s.first.less(ss[mid].first) {
+		if mid := (i + end) >> 1; n.less(ss[mid].first) {
 			end = mid
 		} else {
 			i = mid
 		}
 	}
-	return i, i < len(ss) && !s.first.less(ss[i].first) && !ss[i].last.less(s.last)
+	return i
 }

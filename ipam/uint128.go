@@ -1,7 +1,6 @@
 package ipam
 
 import (
-	"cmp"
 	"math"
 	"math/big"
 	"math/bits"
@@ -20,7 +19,7 @@ func fromBig(n *big.Int) uint128 {
 // ones returns the number whose n lowest bits are set.
 func ones(n uint) uint128 {
 	if n < 64 {
-		return uint128{0, 1<<n - 1}
+		return uint128{0, 1<<(n&63) - 1}
 	}
 	return uint128{1<<(n-64) - 1, math.MaxUint64}
 }
@@ -47,14 +46,14 @@ func (u uint128) sub(v uint128) uint128 {
 
 func (u uint128) shl(n uint) uint128 {
 	if n < 64 {
-		return uint128{u.hi<<n | u.lo>>1>>(63-n), u.lo << n}
+		return uint128{u.hi<<(n&63) | u.lo>>1>>(^n&63), u.lo << (n & 63)}
 	}
 	return uint128{u.lo << (n - 64), 0}
 }
 
 func (u uint128) shr(n uint) uint128 {
 	if n < 64 {
-		return uint128{u.hi >> n, u.lo>>n | u.hi<<1<<(63-n)}
+		return uint128{u.hi >> (n & 63), u.lo>>(n&63) | u.hi<<1<<(^n&63)}
 	}
 	return uint128{0, u.hi >> (n - 64)}
 }
@@ -63,13 +62,6 @@ func (u uint128) less(v uint128) bool {
 	_, borrow := bits.Sub64(u.lo, v.lo, 0)
 	_, borrow = bits.Sub64(u.hi, v.hi, borrow)
 	return borrow != 0
-}
-
-func (u uint128) compare(v uint128) int {
-	if u.hi != v.hi {
-		return cmp.Compare(u.hi, v.hi)
-	}
-	return cmp.Compare(u.lo, v.lo)
 }
 
 func (u uint128) bitLen() uint {
