@@ -1,44 +1,12 @@
 package ipam_test
 
 import (
-	"encoding/binary"
-	"math/rand/v2"
 	"net/netip"
 	"runtime"
 	"testing"
 
 	"github.com/netclaim/netclaim/ipam"
 )
-
-func parsePool(include ...string) *ipam.Pool { return must(ipam.ParsePool(include, nil)) }
-
-func allocate(pool *ipam.Pool, n int) []netip.Addr {
-	addrs := make([]netip.Addr, n)
-	for i := range addrs {
-		addrs[i] = must(pool.Allocate())
-	}
-	return addrs
-}
-
-func shuffled[T any](list []T) []T {
-	rand.New(rand.NewPCG(1, 2)).Shuffle(len(list), func(i, j int) { list[i], list[j] = list[j], list[i] })
-	return list
-}
-
-// inSlash64 returns n addresses of 2001:db8::/64.
-func inSlash64(n int, host func(i uint64) uint64) []netip.Addr {
-	addrs, b := make([]netip.Addr, n), addr("2001:db8::").As16()
-	for i := range addrs {
-		binary.BigEndian.PutUint64(b[8:], host(uint64(i)))
-		addrs[i] = netip.AddrFrom16(b)
-	}
-	return addrs
-}
-
-func scattered(n int) []netip.Addr {
-	random := rand.New(rand.NewPCG(1, 2))
-	return inSlash64(n, func(uint64) uint64 { return random.Uint64() })
-}
 
 func heapInUse() int {
 	var stats runtime.MemStats

@@ -2,6 +2,7 @@ package ipam_test
 
 import (
 	"math"
+	"math/big"
 	"net/netip"
 	"slices"
 	"testing"
@@ -10,6 +11,47 @@ import (
 
 	"github.com/netclaim/netclaim/ipam"
 )
+
+// poolModel is a Pool made of two netipx sets.
+type poolModel struct{ all, free *netipx.IPSet }
+
+func (m *poolModel) allocate(n int) (netipx.IPRange, error) {
+	for _, r := range m.free.Ranges() {
+		if count(r).Cmp(big.NewInt(int64(n))) >= 0 {
+			last := new(big.Int).Add(number(r.From()), big.NewInt(int64(n-1)))
+			to, _ := netip.AddrFromSlice(last.FillBytes(r.From().AsSlice()))
+			run := netipx.IPRangeFrom(r.From(), to)
+			return run, m.reserve(run)
+		}
+	}
+	return netipx.IPRange{}, ipam.ErrExhausted
+}
+
+func (m *poolModel) reserve(ranges ...netipx.IPRange) error {
+	free := m.free
+	for _, r := range ranges {
+		if !m.all.ContainsRange(r) {
+			return ipam.ErrOutsidePool
+		}
+		if !free.ContainsRange(r) {
+			return ipam.ErrAllocated
+		}
+		free = without(free, r)
+	}
+	m.free = free
+	return nil
+}
+
+func (m *poolModel) release(r netipx.IPRange) error {
+	if !m.all.ContainsRange(r) {
+		return ipam.ErrOutsidePool
+	}
+	if m.free.OverlapsRange(r) {
+		return ipam.ErrNotAllocated
+	}
+	m.free = with(m.free, r)
+	return nil
+}
 
 func TestPoolAgreesWithSets(t *testing.T) {
 	forEachArena(t, func(t *testing.T, d *dice) {
