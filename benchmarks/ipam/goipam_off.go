@@ -1,0 +1,5 @@
+//go:build !goipam
+
+package main
+
+var taggedPeers []contender
