@@ -100,5 +100,9 @@ func (l *lane) checkPlacement(ctx context.Context, parent Object, jobs []*job) {
 		return !j.obj.Value.inside(j.source) || j.obj.VRF != parent.VRF
 	})
 	l.delete(ctx, astray, func(j *job) []Object { return []Object{*j.obj} })
-	setErr(alive(astray), errorf(ErrNotFound, "parent prefix %s was changed in NetBox", parent.Value))
+	setErr(alive(astray), parentChanged(parent))
+}
+
+func parentChanged(parent Object) error {
+	return errorf(ErrNotFound, "parent prefix %s was changed in NetBox", parent.Value)
 }

@@ -28,6 +28,10 @@ type Options struct {
 	// NetBox; see [Client.Unsettled]. The default is two minutes, after which
 	// NetBox's stock web server ends a request.
 	Grace time.Duration
+	// Linger is the longest that calls wait for more to share their requests
+	// with, once calls have overlapped and while they keep coming. It spares
+	// NetBox when calls trickle in. A lone call never waits.
+	Linger time.Duration
 	// DryRun, if set, is told of each write in place of NetBox. A call that
 	// needs a write then returns [ErrDryRun].
 	DryRun func(write string)
@@ -60,7 +64,7 @@ func NewClient(backend Backend, opts Options) (*Client, error) {
 	c := &Client{backend: backend, opts: opts, lanes: map[Kind]*batch.Group[*job]{}, doubts: doubts{grace: opts.Grace, by: map[subject]*doubt{}}}
 	for kind := range objectTypes {
 		l := &lane{Client: c, kind: kind}
-		c.lanes[kind] = &batch.Group[*job]{Run: l.run, Max: maxBatch, Timeout: batchTimeout}
+		c.lanes[kind] = &batch.Group[*job]{Run: l.run, Max: maxBatch, Timeout: batchTimeout, Linger: opts.Linger}
 	}
 	return c, nil
 }

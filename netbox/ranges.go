@@ -30,8 +30,11 @@ func (l *lane) chooseRanges(ctx context.Context, parent Object, jobs []*job) err
 	if err != nil {
 		return err
 	}
+	if len(page) > 0 && !cidr.Overlaps(page[0]) {
+		return parentChanged(parent)
+	}
 	placeRanges(jobs, parent, page, taken)
-	if len(failed(jobs, ErrExhausted)) == 0 {
+	if len(page) == 0 || len(failed(jobs, ErrExhausted)) == 0 {
 		return nil
 	}
 
@@ -51,9 +54,7 @@ func (l *lane) chooseRanges(ctx context.Context, parent Object, jobs []*job) err
 func placeRanges(jobs []*job, parent Object, usable []netip.Prefix, taken []Object) {
 	var b netipx.IPSetBuilder
 	for _, p := range usable {
-		if parent.Value.CIDR.Overlaps(p) {
-			b.AddPrefix(p)
-		}
+		b.AddPrefix(p)
 	}
 	pool, poolErr := ipam.NewPool(without(&b, parent, taken))
 	for _, j := range jobs {

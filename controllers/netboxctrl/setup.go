@@ -28,6 +28,10 @@ import (
 // run at once.
 const LeaderElectionID = "9a39d07a.netbox.dev"
 
+// linger lets ten calls share a request at the pace of Kubernetes' garbage
+// collector, which deletes 20 resources a second.
+const linger = 500 * time.Millisecond
+
 // Options configure the controllers. Only Instance is required.
 type Options struct {
 	// Instance, HashField and Grace are as in [netbox.Options].
@@ -116,7 +120,9 @@ type env struct {
 }
 
 func newEnv(c cluster.Cluster, backend netbox.Backend, opts Options, dryRun func(string)) (*env, error) {
-	nb, err := netbox.NewClient(backend, netbox.Options{Instance: opts.Instance, HashField: opts.HashField, Grace: opts.Grace, DryRun: dryRun})
+	nb, err := netbox.NewClient(backend, netbox.Options{
+		Instance: opts.Instance, HashField: opts.HashField, Grace: opts.Grace, Linger: linger, DryRun: dryRun,
+	})
 	if err != nil {
 		return nil, err
 	}

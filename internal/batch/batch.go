@@ -19,6 +19,10 @@ type Group[T any] struct {
 	// Timeout is a batch's deadline. No caller's context reaches Run, so a
 	// caller that gives up does not fail the others.
 	Timeout time.Duration
+	// Linger, if set, is the longest that a batch waits to fill while calls
+	// keep coming. Without it a steady trickle costs a batch for every call or
+	// two. It applies only after calls have overlapped.
+	Linger time.Duration
 
 	mu      sync.Mutex
 	queue   []*call[T]
@@ -64,7 +68,34 @@ func (g *Group[T]) drain() {
 		for _, c := range calls {
 			close(c.done)
 		}
+		if len(calls) > 1 || g.waiting() > 0 {
+			g.linger()
+		}
 	}
+}
+
+const (
+	// worthwhile is a batch so large that waiting for more saves little.
+	worthwhile = 50
+	// lingerSteps divides Linger; a step in which no call comes ends it.
+	lingerSteps = 5
+)
+
+func (g *Group[T]) linger() {
+	for step, before := 0, -1; step < lingerSteps && g.Linger > 0; step++ {
+		now := g.waiting()
+		if now == before || now >= worthwhile {
+			return
+		}
+		before = now
+		time.Sleep(g.Linger / lingerSteps)
+	}
+}
+
+func (g *Group[T]) waiting() int {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return len(g.queue)
 }
 
 // take removes the next batch from the queue. An empty one ends the run.

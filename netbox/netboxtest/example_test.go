@@ -1,0 +1,34 @@
+package netboxtest_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+
+	"github.com/netclaim/netclaim/netbox"
+	"github.com/netclaim/netclaim/netbox/netboxapi"
+	"github.com/netclaim/netclaim/netbox/netboxtest"
+)
+
+func Example() {
+	sim := netboxtest.NewServer(netboxtest.Options{})
+	defer sim.Close()
+	sim.AddPrefix("192.0.2.0/24")
+	sim.SetFault(netboxtest.Once("POST", "available-ips", netboxtest.LoseReply))
+
+	// The code under test, which has to cope with the lost reply.
+	backend, err := netboxapi.New(sim.URL, netboxtest.Token, netboxapi.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	client, err := netbox.NewClient(backend, netbox.Options{Instance: "test"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	_, err = client.Claim(context.Background(), netbox.Claim{
+		Owner: netbox.Owner{Namespace: "vms", Name: "web"}, Kind: netbox.Address, Parent: "192.0.2.0/24",
+	})
+
+	fmt.Println(err, len(sim.Objects(netbox.Address)), sim.Writes())
+	// Output: <nil> 1 1
+}
