@@ -35,6 +35,7 @@ func (t *tree) moveSpan(s span, add bool) {
 // node need not exist yet, but k must be within the tree's bounds. It reports
 // false and leaves the set as it was if any number is already where it would go.
 func (t *tree) edit(k uint128, level uint, slots uint64, add bool) (ok bool) {
+	t.front = nil
 	n := &t.root
 	for i := slotOf(k, n.level()); ; {
 		if n.branch != nil {
@@ -91,6 +92,10 @@ func flip(in *uint64, slots uint64, add bool) bool {
 // takeLowest removes the lowest member and returns it. It is lowestBlock and
 // move in one walk, and leaves it to those two when the member is not in a word.
 func (t *tree) takeLowest() (uint128, bool) {
+	if word := t.front; word != nil && word.in&(word.in-1) != 0 {
+		return word.pop(), true
+	}
+	t.front = nil
 	for n := &t.root; n.branch != nil; {
 		i := lowestSlot(n.in | n.mixedSlots)
 		if !has(n.mixedSlots, i) {
@@ -109,8 +114,10 @@ func (t *tree) takeLowest() (uint128, bool) {
 			break // there are members before the child
 		}
 		if child.branch == nil && child.in != 0 {
-			k := child.first.or(from64(uint64(lowestSlot(child.in))))
-			if child.in &= child.in - 1; child.in == 0 && (!has(n.in, i) || n.fills(child)) {
+			k := child.pop()
+			if child.in != 0 {
+				t.front = child
+			} else if !has(n.in, i) || n.fills(child) {
 				n.in &^= 1 << (i & 63)
 				n.disown(i, len(n.children)-1)
 				t.tidy(n, k)

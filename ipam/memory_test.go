@@ -1,6 +1,7 @@
 package ipam_test
 
 import (
+	"fmt"
 	"net/netip"
 	"runtime"
 	"testing"
@@ -66,11 +67,27 @@ func TestMemoryFollowsWhatIsHeld(t *testing.T) {
 			is(t, "use", test.use(pool), nil)
 			retained := heapInUse() - before
 			runtime.KeepAlive(pool)
+			runtime.KeepAlive(test.use) // or the input would be freed, and hide the pool
 			t.Logf("%d bytes", retained)
 			if retained > test.limit {
 				t.Errorf("the pool keeps %d bytes, want at most %d", retained, test.limit)
 			}
 		})
+	}
+}
+
+func TestMemoryOfASubnetDoesNotGrowWithItsSize(t *testing.T) {
+	subnets := make([]string, 1000)
+	for i := range subnets {
+		subnets[i] = fmt.Sprintf("2001:db8:%x::/64", i)
+	}
+	before := heapInUse()
+	pool := parsePool(subnets...)
+	each := (heapInUse() - before) / len(subnets)
+	runtime.KeepAlive(pool)
+	runtime.KeepAlive(subnets)
+	if each > 400 {
+		t.Errorf("the pool keeps %d bytes a subnet, want at most 400", each)
 	}
 }
 

@@ -71,6 +71,13 @@ func (n node) child(i uint) node {
 	return n.children[n.rank(i)]
 }
 
+// pop removes the lowest member of a node at the bottom, which must have one.
+func (n *node) pop() uint128 {
+	k := uint128{n.first.hi, n.first.lo | uint64(lowestSlot(n.in))}
+	n.in &= n.in - 1
+	return k
+}
+
 // rank returns the place in b.children for the child of slot i.
 func (b *branch) rank(i uint) int { return bits.OnesCount64(b.mixedSlots >> (i & 63) >> 1) }
 

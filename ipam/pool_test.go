@@ -195,3 +195,14 @@ func TestLongReserveOfAdjacentAddressesMatchesARange(t *testing.T) {
 	is(t, "ReleaseRange", pool.ReleaseRange(ipRange("10.0.16.0-10.0.31.255")), nil)
 	equal(t, "AllocateRange", must(pool.AllocateRange(1<<14)), all)
 }
+
+func TestRunAfterAFailedSearchSeesLaterAllocations(t *testing.T) {
+	pool := wholePool("10.0.0.0/18")
+	must(pool.AllocateRange(1 << 14))
+	is(t, "ReleaseRange", pool.ReleaseRange(ipRange("10.0.15.150-10.0.15.255")), nil)
+	must(pool.Allocate())
+	is(t, "AllocateRange", errorOf(pool.AllocateRange(200)), ipam.ErrExhausted)
+	equal(t, "Allocate", must(pool.Allocate()), addr("10.0.15.151"))
+	is(t, "ReleaseRange", pool.ReleaseRange(ipRange("10.0.16.0-10.0.16.255")), nil)
+	equal(t, "AllocateRange", must(pool.AllocateRange(200)), ipRange("10.0.15.152-10.0.16.95"))
+}

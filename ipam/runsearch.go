@@ -4,6 +4,7 @@ import "math/bits"
 
 // lowestRun returns the lowest span of n members, for n of at least one.
 func (t *tree) lowestRun(n uint64) (span, bool) {
+	t.front = nil
 	s := runSearch{want: n}
 	ok := s.visit(t.root)
 	return span{s.first, s.first.add(from64(n - 1))}, ok

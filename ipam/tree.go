@@ -21,6 +21,10 @@ package ipam
 type tree struct {
 	root node // covers every possible member, and is never dropped
 
+	// front is the word with the lowest members, or nil. It spares takeLowest the
+	// walk from the root, so whatever moves nodes or records misses clears it.
+	front *node
+
 	spareBranches stock[branch]
 	spareWords    stock[[64]uint64]
 }
