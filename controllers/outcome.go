@@ -1,6 +1,7 @@
 package controllers
 
 import (
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -73,7 +74,7 @@ func (o Outcome) After(d time.Duration) Outcome {
 // Warn adds a Warning event, which is emitted only if the outcome changes the
 // Ready condition or the generation that it has observed.
 func (o Outcome) Warn(reason, message string) Outcome {
-	o.warnings = append(o.warnings[:len(o.warnings):len(o.warnings)], warning{reason, message})
+	o.warnings = append(slices.Clip(o.warnings), warning{reason, message})
 	return o
 }
 

@@ -18,11 +18,11 @@ func Example() {
 
 	backend, err := netboxapi.New(sim.URL, netboxtest.Token, netboxapi.Options{})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	client, err := netbox.NewClient(backend, netbox.Options{Instance: "lab"})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	ctx := context.Background()
 	claim := netbox.Claim{

@@ -42,13 +42,13 @@ func (l *lane) run(ctx context.Context, jobs []*job) {
 
 // serveFresh serves jobs, and lets none fail for what was only remembered.
 func (l *lane) serveFresh(ctx context.Context, jobs []*job) {
-	remembered := l.refs.begin()
+	remembered := l.begin()
 	l.serve(ctx, jobs)
 	suspects := failed(jobs, ErrRefused, ErrNotFound, ErrInvalid, ErrSetup)
 	if !remembered || len(suspects) == 0 {
 		return
 	}
-	l.refs.forget()
+	l.forget()
 	for _, j := range suspects {
 		j.state = state{}
 	}

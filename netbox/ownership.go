@@ -108,12 +108,12 @@ func (j *job) rival(o marked) bool {
 	if o.VRF.ID != j.vrfID || mine(j.obj) || mine(j.moved) || !o.Value.Span().Overlaps(j.value.Span()) {
 		return false
 	}
-	switch {
-	case j.value.Kind == Prefix:
+	switch j.value.Kind {
+	case Prefix:
 		return j.rivalPrefix(o)
-	case j.value.Kind == o.Value.Kind:
+	case o.Value.Kind:
 		return true
-	case j.value.Kind == Address:
+	case Address:
 		// A range that is merely documented may hold addresses.
 		return o.managed() || o.Populated != nil && *o.Populated
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"sync"
@@ -120,6 +121,8 @@ func (p *Process) wire(next http.RoundTripper) http.RoundTripper {
 	return roundTripper(func(r *http.Request) (*http.Response, error) {
 		segments := strings.Split(r.URL.Path, "/")
 		switch {
+		case p.cut.Load() && slices.Contains(segments, "events"):
+			return droppedEvent(), nil
 		case p.cut.Load():
 			return nil, errCut
 		case r.Method == http.MethodGet || slices.Contains(segments, "leases"):
@@ -140,6 +143,15 @@ func (p *Process) wire(next http.RoundTripper) http.RoundTripper {
 		}
 		return nil, errCut
 	})
+}
+
+// droppedEvent is the one refusal that client-go neither logs nor retries.
+func droppedEvent() *http.Response {
+	w := httptest.NewRecorder()
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(http.StatusConflict)
+	_, _ = w.WriteString(`{"kind":"Status","apiVersion":"v1","status":"Failure","reason":"AlreadyExists","code":409}`)
+	return w.Result()
 }
 
 // reconcileLog learns of finished reconciles from controller-runtime's log,

@@ -165,7 +165,7 @@ func ExampleNew() {
 
 	backend, err := netboxapi.New(sim.URL, "expired", netboxapi.Options{CACert: sim.CACert})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	_, err = backend.Schema(context.Background())
 	fmt.Println(errors.Is(err, netbox.ErrUnauthorized), err)

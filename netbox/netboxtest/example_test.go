@@ -19,11 +19,11 @@ func Example() {
 	// The code under test, which has to cope with the lost reply.
 	backend, err := netboxapi.New(sim.URL, netboxtest.Token, netboxapi.Options{})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	client, err := netbox.NewClient(backend, netbox.Options{Instance: "test"})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	_, err = client.Claim(context.Background(), netbox.Claim{
 		Owner: netbox.Owner{Namespace: "vms", Name: "web"}, Kind: netbox.Address, Parent: "192.0.2.0/24",
