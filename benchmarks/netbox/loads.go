@@ -1,0 +1,161 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/netclaim/netclaim/netbox"
+)
+
+type load struct {
+	name string
+	size int
+	run  func(r *rig, ctx context.Context, n int) error
+}
+
+var loads = []load{
+	{"addresses", 300, burst(netbox.Address)},
+	{"prefixes", 300, burst(netbox.Prefix)},
+	{"ranges", 100, burst(netbox.Range)},
+	{"trickle", 300, (*rig).trickle},
+	{"one more", 3000, (*rig).oneMore},
+	{"restart", 1000, (*rig).restart},
+	{"library addresses", 300, library(netbox.Address)},
+	{"library prefixes", 300, library(netbox.Prefix)},
+}
+
+func against(c, floor cost) string {
+	return fmt.Sprintf("%.2fx the floor of %.2f s", c.time.Seconds()/floor.time.Seconds(), floor.time.Seconds())
+}
+
+// burst applies n claims at once, and then deletes them at once.
+func burst(kind netbox.Kind) func(*rig, context.Context, int) error {
+	return func(r *rig, ctx context.Context, n int) error {
+		var floor cost
+		if kind != netbox.Range {
+			var err error
+			floor, err = r.floor(ctx, kind, n)
+			if err = errors.Join(err, r.reset(ctx)); err != nil {
+				return err
+			}
+		}
+		if err := r.start(ctx, kind); err != nil {
+			return err
+		}
+		c, err := r.apply(ctx, kind, 1, n+1)
+		if err != nil {
+			return err
+		}
+		remark := r.peakMemory()
+		if floor.time > 0 {
+			remark = against(c, floor) + ", " + remark
+		}
+		r.report(string(kind)+" claims at once", n, c, remark)
+		c, err = r.remove(ctx, kind, func() error {
+			return each(n, func(i int) error { return r.plane.Client.Delete(ctx, r.claim(kind, i+1)) })
+		})
+		r.report("  deleted at once", n, c, "")
+		return err
+	}
+}
+
+// trickle deletes at the pace of kube-controller-manager's garbage collector,
+// whose default is 20 requests a second.
+func (r *rig) trickle(ctx context.Context, n int) error {
+	if err := r.start(ctx, netbox.Address); err != nil {
+		return err
+	}
+	if _, err := r.apply(ctx, netbox.Address, 1, n+1); err != nil {
+		return err
+	}
+	c, err := r.remove(ctx, netbox.Address, func() error {
+		tick := time.NewTicker(time.Second / 20)
+		defer tick.Stop()
+		for i := range n {
+			<-tick.C
+			if err := r.plane.Client.Delete(ctx, r.claim(netbox.Address, i+1)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	r.report("address claims deleted at 20 a second", n, c, "")
+	return err
+}
+
+// remove measures act until only claim 0's child and object are left.
+func (r *rig) remove(ctx context.Context, kind netbox.Kind, act func() error) (cost, error) {
+	return r.measure(ctx, act, func() bool {
+		children, _ := r.list(ctx, families[kind].child) // an error counts as not done
+		objects, _ := r.objects(ctx, kind)
+		return len(children) == 1 && (len(objects) == 1 || len(objects) == 2 && kind == netbox.Prefix)
+	})
+}
+
+func (r *rig) oneMore(ctx context.Context, n int) error {
+	if err := r.start(ctx, netbox.Address); err != nil {
+		return err
+	}
+	for _, step := range [][2]int{{1, 2}, {2, n + 2}, {n + 2, n + 3}} {
+		c, err := r.apply(ctx, netbox.Address, step[0], step[1])
+		if err != nil {
+			return err
+		}
+		r.report(fmt.Sprintf("address claims with %d held", step[0]), step[1]-step[0], c, r.peakMemory())
+	}
+	return nil
+}
+
+func (r *rig) restart(ctx context.Context, n int) error {
+	if err := r.start(ctx, netbox.Address); err != nil {
+		return err
+	}
+	if _, err := r.apply(ctx, netbox.Address, 1, n); err != nil {
+		return err
+	}
+	r.stopOperator()
+	// An operator may look at NetBox once before it lists its resources.
+	started := time.Now()
+	c, err := r.measure(ctx, r.startOperator, func() bool { return time.Since(started) > 10*time.Second })
+	r.report("restart", n, c, fmt.Sprintf("%d NetBox writes, %s", c.netboxWrites, r.peakMemory()))
+	return err
+}
+
+// library has n goroutines claim through a new client, with no Kubernetes.
+func library(kind netbox.Kind) func(*rig, context.Context, int) error {
+	return func(r *rig, ctx context.Context, n int) error {
+		timed := func(act func(parentID int64) error) (cost, error) {
+			parentID, err := r.prepare(ctx)
+			if err != nil {
+				return cost{}, err
+			}
+			c, err := r.measure(ctx, func() error { return act(parentID) }, func() bool { return true })
+			return c, errors.Join(err, r.reset(ctx))
+		}
+		floor, err := timed(func(parentID int64) error { _, err := r.bulk(ctx, kind, parentID, n); return err })
+		if err != nil {
+			return err
+		}
+		client, err := netbox.NewClient(r.metered, netbox.Options{Instance: "benchmark"})
+		if err != nil {
+			return err
+		}
+		c, err := timed(func(int64) error {
+			var group errgroup.Group
+			for i := range n {
+				claim := netbox.Claim{Owner: netbox.Owner{Namespace: r.namespace, Name: fmt.Sprint("claim-", i)}, Kind: kind, Parent: space.String()}
+				if kind == netbox.Prefix {
+					claim.Length = families[kind].length
+				}
+				group.Go(func() error { _, err := client.Claim(ctx, claim); return err })
+			}
+			return group.Wait()
+		})
+		r.report(string(kind)+" claims through the library", n, c, against(c, floor))
+		return err
+	}
+}
