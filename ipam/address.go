@@ -89,15 +89,18 @@ func checkRange(r netipx.IPRange) error {
 	return nil
 }
 
-// checkPrefix says why p is not a prefix.
+// checkPrefix says why p is not a prefix, or not clearly one of either family.
 func checkPrefix(p netip.Prefix) error {
-	switch {
-	case p.IsValid():
-		return nil
-	case p.Addr().IsValid():
-		return fmt.Errorf("the prefix of %s needs a length from 0 to %d", p.Addr(), p.Addr().BitLen())
+	switch addr := p.Addr(); {
+	case !addr.IsValid():
+		return errors.New("the zero netip.Prefix is not a prefix")
+	case !p.IsValid():
+		return fmt.Errorf("the prefix of %s needs a length from 0 to %d", addr, addr.BitLen())
+	case addr.Is4In6() && p.Bits() < int(ipv6-ipv4):
+		// A 16-byte net.IP with an IPv4 length gives this. Masked, it would be ::/n.
+		return fmt.Errorf("/%d is ambiguous after an IPv4-mapped address: write the address as %s", p.Bits(), addr.Unmap())
 	}
-	return errors.New("the zero netip.Prefix is not a prefix")
+	return nil
 }
 
 // unmapRange returns r as IPv4 if all of it is IPv4-mapped.

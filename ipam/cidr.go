@@ -15,12 +15,15 @@ import (
 // Hosts returns the addresses of subnet that a host can use. It keeps back an
 // IPv4 subnet's network and broadcast address and an IPv6 subnet's first
 // address, except in a /31, /32, /127 or /128, which have none to spare.
-// An invalid subnet gives the zero range.
+// An invalid or ambiguous subnet gives the zero range.
 func Hosts(subnet netip.Prefix) netipx.IPRange {
+	if checkPrefix(subnet) != nil {
+		return netipx.IPRange{}
+	}
 	subnet = network(subnet)
 	all := netipx.RangeOfPrefix(subnet)
 	switch {
-	case !subnet.IsValid() || subnet.Addr().BitLen()-subnet.Bits() <= 1:
+	case subnet.Addr().BitLen()-subnet.Bits() <= 1:
 		return all
 	case subnet.Addr().Is4():
 		return netipx.IPRangeFrom(all.From().Next(), all.To().Prev())

@@ -15,4 +15,6 @@
 // address with a zone is refused. The one exception is an IPv6 range that
 // reaches beyond the mapped block, such as ::/0: there the mapped addresses are
 // members like any other.
+// A mapped address with a length under 96, such as ::ffff:10.0.0.0/24, could mean
+// either family and is refused as ambiguous.
 package ipam

@@ -170,7 +170,7 @@ func (l *Ledger[Owner]) Addrs(owner Owner) []netip.Addr {
 }
 
 // Usage returns how many addresses a pool has and how many of them are free, or
-// [ErrUnknownPool].
+// [ErrUnknownPool]. The IPv4-mapped addresses of an IPv6 pool are never free.
 func (l *Ledger[Owner]) Usage(pool string) (size, free *big.Int, err error) {
 	l.mu.RLock()
 	defer l.mu.RUnlock()

@@ -90,17 +90,40 @@ func parseEach(entries []string, subnet func(netip.Prefix) netipx.IPRange, use f
 	for i, entry := range entries {
 		r, err := parseEntry(entry, subnet)
 		if err != nil {
-			return fmt.Errorf("entry %d (%q): %w", i+1, entry, err)
+			return fmt.Errorf("entry %d (%q): %w", i+1, entry, explain(entry, err))
 		}
 		use(r)
 	}
 	return nil
 }
 
-func parseEntry(entry string, subnet func(netip.Prefix) netipx.IPRange) (netipx.IPRange, error) {
-	if strings.ContainsAny(entry, ",;") {
-		return netipx.IPRange{}, errors.New("this is a list: give each address, range or CIDR as an entry of its own")
+// explain returns the error for a bad entry: what to write instead if it is a
+// common mistake, or else err.
+func explain(entry string, err error) error {
+	if strings.ContainsAny(entry, ",;") || isList(strings.Fields(entry)) {
+		return errors.New("this is a list: give each address, range or CIDR as an entry of its own")
 	}
+	first, last, isRange := cutDash(entry)
+	if !isRange || !isEntry(first) {
+		return err
+	}
+	if strings.Contains(entry, "/") {
+		return errors.New("a range cannot have a prefix length: write either first-last or a CIDR")
+	}
+	if _, notNumber := strconv.ParseUint(trim(last), 16, 16); notNumber == nil {
+		return fmt.Errorf("%q is not an address: write both ends of a range in full", trim(last))
+	}
+	return err
+}
+
+func isList(words []string) bool { return len(words) > 1 && isEntry(words[0]) && isEntry(words[1]) }
+
+func isEntry(text string) bool {
+	_, err := parseEntry(text, netipx.RangeOfPrefix)
+	return err == nil
+}
+
+func parseEntry(entry string, subnet func(netip.Prefix) netipx.IPRange) (netipx.IPRange, error) {
 	if strings.Contains(entry, "%") {
 		return netipx.IPRange{}, errors.New(`an address in a pool cannot have a zone: remove "%" and the name after it`)
 	}
@@ -141,10 +164,8 @@ func parsePrefix(addrText, length string) (netip.Prefix, error) {
 	if err != nil || int(bits) > addr.BitLen() || length != "0" && length[0] == '0' {
 		return netip.Prefix{}, fmt.Errorf("prefix length %q is not a plain number from 0 to %d", length, addr.BitLen())
 	}
-	if addr.Is4In6() && bits < uint64(ipv6-ipv4) {
-		return netip.Prefix{}, fmt.Errorf("/%d is ambiguous after an IPv4-mapped address: write the address as %s", bits, addr.Unmap())
-	}
-	return netip.PrefixFrom(addr, int(bits)), nil
+	prefix := netip.PrefixFrom(addr, int(bits))
+	return prefix, checkPrefix(prefix)
 }
 
 func parseAddr(text string) (netip.Addr, error) {

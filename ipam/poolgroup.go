@@ -18,8 +18,8 @@ type familyGroup struct {
 	used tree
 
 	// Each pool is filed under the smallest aligned block around it. Finding the
-	// pools of an address then takes a look-up for each size of block, however
-	// many pools there are.
+	// pools of an address then takes a look-up for each size of block, and a test
+	// of each pool whose block has the address.
 	byBlock map[span][]*Pool
 	orders  []uint // of the blocks ever filed
 }

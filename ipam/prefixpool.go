@@ -86,7 +86,7 @@ func (p *PrefixPool) Allocate(bits int) (netip.Prefix, error) {
 		}
 	}
 	if lowest.free == nil {
-		return netip.Prefix{}, fmt.Errorf("%w: no free /%d in %s", ErrExhausted, bits, p.describe())
+		return netip.Prefix{}, p.exhausted(bits, order)
 	}
 	if order == p.lastOrder {
 		p.startStreak(lowest)
@@ -95,6 +95,15 @@ func (p *PrefixPool) Allocate(bits int) (netip.Prefix, error) {
 	}
 	p.lastOrder = order
 	return p.family.prefix(lowest.first, order), nil
+}
+
+// exhausted returns the error for Allocate, and says so if no release can help.
+func (p *PrefixPool) exhausted(bits int, order uint) error {
+	err := fmt.Errorf("%w: no free /%d in %s", ErrExhausted, bits, p.describe())
+	if len(p.tiers) > 0 && p.tiers[0].order < order {
+		return fmt.Errorf("%w: the largest parent is a /%d", err, uint(p.family)-p.tiers[0].order)
+	}
+	return err
 }
 
 // Reserve takes the given prefixes: all of them, or none if it fails. The error
@@ -186,6 +195,9 @@ func (p *PrefixPool) pieceOf(prefix netip.Prefix) (piece, error) {
 	s := block(n, uint(prefix.Addr().BitLen()-prefix.Bits()))
 	i, found := p.spans.find(s)
 	if !ok || !found {
+		if ok && p.spans.overlaps(s) {
+			return piece{}, fmt.Errorf("%w: it does not fit in one parent", p.outside(prefix))
+		}
 		return piece{}, p.outside(prefix)
 	}
 	return piece{s.first, s.order(), p.freeOf(p.spans[i])}, nil

@@ -54,6 +54,23 @@ func TestHostBitsDoNotMakeAnotherNetwork(t *testing.T) {
 	is(t, "Release in mapped form", pool.Release(prefix("::ffff:10.0.0.1/120")), nil)
 }
 
+func TestMappedAddressWithAnIPv4LengthIsNotTakenForIPv6(t *testing.T) {
+	subnet, pool := prefix("::ffff:10.0.0.0/24"), prefixPool("::/0")
+	is(t, "Reserve", pool.Reserve(prefix("::/24")), nil)
+	for _, err := range []error{
+		errorOf(ipam.NewPrefixPool(subnet)),
+		pool.Release(subnet),
+		prefixPool("::/0").Reserve(subnet),
+		prefixPool("10.0.0.0/8").Reserve(subnet),
+		errorOf(ipam.Subnets(subnet, 26)),
+		errorOf(ipam.NthSubnet(subnet, 26, new(big.Int))),
+		ipam.CheckDisjoint(subnet, prefix("10.0.0.0/24")),
+	} {
+		says(t, err, "write the address as 10.0.0.0")
+	}
+	equal(t, "Hosts is valid", ipam.Hosts(subnet).IsValid(), false)
+}
+
 func TestPrefixPoolNamesTheCauseAndLosesNothing(t *testing.T) {
 	pool, held := prefixPool("10.0.0.0/16"), prefixes("10.0.0.0/24 10.0.1.0/24")
 	is(t, "Reserve", pool.Reserve(held...), nil)
@@ -63,7 +80,8 @@ func TestPrefixPoolNamesTheCauseAndLosesNothing(t *testing.T) {
 	}{
 		{errorOf(pool.Allocate(33)), "from 0 to 32"},
 		{errorOf(pool.Allocate(-1)), "from 0 to 32"},
-		{errorOf(pool.Allocate(8)), "no free /8 in 10.0.0.0-10.0.255.255"},
+		{errorOf(pool.Allocate(8)), "no free /8 in 10.0.0.0-10.0.255.255: the largest parent is a /16"},
+		{pool.Reserve(prefix("10.0.0.0/8")), "it does not fit in one parent"},
 		{pool.Reserve(prefixes("10.0.2.0/24 10.0.1.64/26")...), "10.0.1.64/26 is already allocated: it overlaps 10.0.1.0/24"},
 		{pool.Reserve(prefix("::a00:200/120")), "outside the pool"},
 		{pool.Reserve(netip.Prefix{}), "zero netip.Prefix"},

@@ -76,10 +76,18 @@ func (s *space) locateRange(r netipx.IPRange) (span, error) {
 		return span{}, err
 	}
 	numbers, ok := s.family.span(r)
-	if _, found := s.spans.find(numbers); !ok || !found {
+	i, found := s.spans.find(numbers)
+	switch {
+	case ok && found:
+		return numbers, nil
+	case !ok || !s.spans.overlaps(numbers):
 		return span{}, s.outside(r)
 	}
-	return numbers, nil
+	missing := numbers.first
+	if s.spans[i].has(missing) {
+		missing = s.spans[i].last.next()
+	}
+	return span{}, fmt.Errorf("range %s: %w", r, s.outside(s.family.addr(missing)))
 }
 
 func (s *space) outside(value fmt.Stringer) error {

@@ -35,6 +35,15 @@ func (ss spans) find(s span) (int, bool) {
 	return i, i < len(ss) && ss[i].has(s.first) && ss[i].has(s.last)
 }
 
+// overlaps reports whether an element has any number of s.
+func (ss spans) overlaps(s span) bool {
+	return len(ss) > 0 && ss[ss.search(s.last)].overlaps(s)
+}
+
+func (s span) overlaps(other span) bool {
+	return !s.last.less(other.first) && !other.last.less(s.first)
+}
+
 func (s span) has(n uint128) bool { return !n.less(s.first) && !s.last.less(n) }
 
 // search returns the index of the last element that starts at or below n, or zero.

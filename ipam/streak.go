@@ -13,7 +13,7 @@ type streak struct {
 func (s *streak) taken() span { return span{s.first, s.last} }
 
 func (s *streak) overlaps(other span) bool {
-	return s.free != nil && !s.last.less(other.first) && !other.last.less(s.first)
+	return s.free != nil && s.taken().overlaps(other)
 }
 
 // extend hands out the next prefix, if there is one and it has the given order.
