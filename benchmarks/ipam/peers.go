@@ -156,11 +156,19 @@ func (w *whereabouts) release(addr netip.Addr) {
 	require(ip != nil)
 }
 
+// load cuts the addresses and IDs from two buffers. It is timed, and making each
+// on the heap would charge whereabouts for the work of this adapter.
 func (w *whereabouts) load(held []netip.Addr) {
+	size := len(w.subnet.IP)
+	ips := make([]byte, 0, size*len(held))
+	for _, addr := range held {
+		ips = must(addr.AppendBinary(ips))
+	}
+	ids := string(ips)
 	w.held = make([]types.IPReservation, len(held), len(held)+1)
-	for i, addr := range held {
-		ip := addr.AsSlice()
-		w.held[i] = types.IPReservation{IP: ip, ContainerID: string(ip)}
+	for i := range w.held {
+		from, to := i*size, (i+1)*size
+		w.held[i].IP, w.held[i].ContainerID = ips[from:to:to], ids[from:to]
 	}
 }
 

@@ -23,7 +23,7 @@ var shapes = []shape{
 	{"churn, n held", func(n int) trial { return churnOf(newOurPool(slash8), lowest(slash8, n), 1) }},
 	{"churn in batches, n held", func(n int) trial { return churnOf(newOurPool(slash8), lowest(slash8, n), 1000) }},
 	{"churn, n held in a /64", func(n int) trial { return churnOf(newOurPool(slash64), lowest(slash64, n), 1) }},
-	{"churn, n scattered in a /64", func(n int) trial { return churnOf(newOurPool(slash64), scattered(n), 1) }},
+	{"churn, n scattered in a /64", churnScattered},
 	{"load n scattered in a /64", func(n int) trial {
 		return restart(func() []netip.Addr { return scattered(n) })(newOurPool(slash64))
 	}},
@@ -63,6 +63,18 @@ func churnOf(p ourPool, held []netip.Addr, batch int) trial {
 		for j := range these {
 			these[j] = p.allocate()
 		}
+	}}
+}
+
+// churnScattered replaces each address that it releases with another random one.
+// Allocating the lowest instead would soon leave nothing scattered.
+func churnScattered(n int) trial {
+	const ops = 100_000
+	p, addrs := newOurPool(slash64), scattered(n+ops)
+	p.load(addrs[:n])
+	return trial{steps: ops, ops: ops, step: func(i int) {
+		p.release(addrs[i])
+		check(p.Reserve(addrs[n+i]))
 	}}
 }
 
