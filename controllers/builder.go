@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"time"
 
@@ -81,6 +82,6 @@ func needsSync(e event.UpdateEvent) bool {
 		old.GetGeneration() != obj.GetGeneration() || // deletion too
 		!maps.Equal(old.GetAnnotations(), obj.GetAnnotations()) ||
 		!maps.Equal(old.GetLabels(), obj.GetLabels()) ||
-		len(old.GetOwnerReferences()) != len(obj.GetOwnerReferences()) ||
+		!reflect.DeepEqual(old.GetOwnerReferences(), obj.GetOwnerReferences()) ||
 		slices.ContainsFunc(old.GetFinalizers(), lost)
 }

@@ -40,7 +40,8 @@ type Loop[T client.Object] struct {
 	Finalizer string
 	Finalize  func(context.Context, T) Outcome
 	// NeedsFinalizer is asked before each Sync, and the finalizer is added or
-	// removed to match. If nil, it is always needed.
+	// removed to match. If nil, it is always needed. It may set annotations
+	// that Finalize will need, which are stored in the same write.
 	NeedsFinalizer func(context.Context, T) bool
 
 	// Skip leaves a resource wholly alone, also when it is deleted: one that
@@ -110,7 +111,7 @@ func (l *Loop[T]) serve(ctx context.Context, obj T) (Outcome, error) {
 	case deleting:
 		step = l.Finalize
 	case l.Finalizer != "":
-		if err := l.setFinalizer(ctx, obj, l.NeedsFinalizer == nil || l.NeedsFinalizer(ctx, obj)); err != nil {
+		if err := l.setFinalizer(ctx, obj); err != nil {
 			return Pending(), client.IgnoreNotFound(err)
 		}
 	}
@@ -119,7 +120,7 @@ func (l *Loop[T]) serve(ctx context.Context, obj T) (Outcome, error) {
 	outcome := step(ctx, obj)
 	switch {
 	case deleting && outcome.state == done:
-		return Pending(), client.IgnoreNotFound(l.setFinalizer(ctx, obj, false))
+		return Pending(), client.IgnoreNotFound(l.setFinalizer(ctx, obj))
 	case apierrors.IsConflict(outcome.err) || errors.Is(outcome.err, context.Canceled):
 		return outcome, outcome.err
 	}
@@ -129,12 +130,10 @@ func (l *Loop[T]) serve(ctx context.Context, obj T) (Outcome, error) {
 	return outcome, outcome.err
 }
 
-func (l *Loop[T]) setFinalizer(ctx context.Context, obj T, wanted bool) error {
-	if controllerutil.ContainsFinalizer(obj, l.Finalizer) == wanted {
-		return nil
-	}
-	_, err := Patch(ctx, l.Client, obj, func() {
-		if wanted {
+// setFinalizer adds or removes the finalizer; from a deleted resource, it removes it.
+func (l *Loop[T]) setFinalizer(ctx context.Context, obj T) error {
+	changed, err := Patch(ctx, l.Client, obj, func() {
+		if obj.GetDeletionTimestamp() == nil && (l.NeedsFinalizer == nil || l.NeedsFinalizer(ctx, obj)) {
 			controllerutil.AddFinalizer(obj, l.Finalizer)
 		} else {
 			controllerutil.RemoveFinalizer(obj, l.Finalizer)
@@ -143,7 +142,9 @@ func (l *Loop[T]) setFinalizer(ctx context.Context, obj T, wanted bool) error {
 	if err != nil {
 		return fmt.Errorf("setting finalizer %s: %w", l.Finalizer, err)
 	}
-	l.written.note(obj)
+	if changed {
+		l.written.note(obj)
+	}
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package controllers
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -51,13 +52,13 @@ func Waiting(reason, message string) Outcome {
 // Invalid means that the resource cannot be served as written. It is not tried
 // again until it changes.
 func Invalid(reason string, err error) Outcome {
-	return Outcome{state: invalid, reason: reason, message: err.Error()}
+	return Outcome{state: invalid, reason: reason, message: fmt.Sprint(err)}
 }
 
 // Failed means that trying again may help, which the loop does with backoff.
 // A conflict in the Kubernetes API is retried without being reported.
 func Failed(reason string, err error) Outcome {
-	return Outcome{state: failed, reason: reason, message: err.Error(), err: err}
+	return Outcome{state: failed, reason: reason, message: fmt.Sprint(err), err: err}
 }
 
 // Pending means that work is under way and a watch will bring the resource

@@ -38,17 +38,19 @@ func (l *lane) allocate(ctx context.Context, jobs []*job) {
 func (l *lane) allocateIn(ctx context.Context, parent Object, jobs []*job) {
 	for batch, attempt := jobs, 1; len(batch) > 0; attempt++ {
 		l.insert(ctx, batch, &parent)
+		if attempt == maxAttempts {
+			break
+		}
+		// Ranges and given prefixes get past NetBox's lock, and can take what it chose.
+		batch = failed(jobs, ErrHeld)
 		// NetBox serves all or none, and does not say how many would fit.
-		full := failed(jobs, ErrExhausted)
-		if len(full) == 0 || len(jobs) == 1 || attempt == maxAttempts {
-			break
+		if full := failed(jobs, ErrExhausted); len(full) > 0 && len(jobs) > 1 {
+			free, err := l.backend.Free(ctx, l.kind, parent.ID)
+			if err != nil {
+				setErr(full, err)
+			}
+			batch = append(batch, fitting(full, free, parent.Value.CIDR)...)
 		}
-		free, err := l.backend.Free(ctx, l.kind, parent.ID)
-		if err != nil {
-			setErr(full, err)
-			break
-		}
-		batch = fitting(full, free, parent.Value.CIDR)
 		setErr(batch, nil)
 	}
 	for _, j := range failed(jobs, ErrExhausted) {

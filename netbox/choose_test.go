@@ -93,3 +93,21 @@ func TestASelectorFindsTheOneParentWithRoomInFewRequests(t *testing.T) {
 		t.Errorf("%d requests", f.Requests())
 	}
 }
+
+func TestASelectorTakesNothingFromWhatItsParentHandedOut(t *testing.T) {
+	f := setup(t)
+	f.client = f.newClient(netbox.Options{Instance: "prod"})
+	f.Add(netboxtest.Object{Kind: netbox.Prefix, Value: "10.1.0.0/23", Tenant: "Acme"})
+	whole, part := selecting("whole", netbox.Selector{"tenant": "Acme"}), selecting("part", netbox.Selector{"tenant": "Acme"})
+	whole.Length, whole.Tenant = 24, "Acme"
+	f.claim(whole)
+	f.AddPrefix("10.1.1.0/25")
+	pool := f.recordOf(netbox.Prefix, "pool", "10.1.1.128/25")
+	f.ensure(pool)
+	f.claimFails(part, netbox.ErrExhausted)
+
+	// A prefix that someone placed there is a parent like any other.
+	pool.Tenant = "Acme"
+	f.ensure(pool)
+	testkit.Equal(t, "10.1.1.128/30", f.claim(part).Value.String())
+}

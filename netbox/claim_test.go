@@ -263,7 +263,7 @@ func TestAClaimThatGainsATenantKeepsItsObject(t *testing.T) {
 		f.AddRef(netbox.Tenant, "Acme")
 		claim := claimOf(kind, "a")
 		before := f.claim(claim)
-		claim.Tenant, claim.TenantAdded = "Acme", true
+		claim.Tenant, claim.FormerTenants = "Acme", []string{""}
 		after := f.claim(claim)
 		testkit.Equal(t, before.ID, after.ID)
 		testkit.Equal(t, "Acme", after.Tenant.Name)

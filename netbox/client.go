@@ -83,6 +83,9 @@ func (c *Client) Check(ctx context.Context, kind Kind) error {
 // none: the lowest free address, the lowest free run of addresses, or the
 // lowest free prefix. Calling it again returns the same object, with the
 // claim's metadata written to it if that differs.
+//
+// The value is NetBox's: if a person edits or deletes the object, the next
+// Claim returns another. To hold on to a value, keep it with [Client.Ensure].
 func (c *Client) Claim(ctx context.Context, claim Claim) (Allocation, error) {
 	r, err := claim.parse(c.opts.Instance)
 	if err != nil {
@@ -147,7 +150,7 @@ func (c *Client) do(ctx context.Context, kind Kind, r request) (state, error) {
 	r.meta.CustomFields = maps.Clone(r.meta.CustomFields)
 	delete(r.meta.CustomFields, c.opts.HashField)
 	if r.claim != nil {
-		r.claim.Selector, r.claim.Metadata = maps.Clone(r.claim.Selector), Metadata{}
+		r.claim.Selector, r.claim.FormerTenants, r.claim.Metadata = maps.Clone(r.claim.Selector), nil, Metadata{}
 	} else {
 		r.record.Metadata = Metadata{}
 	}

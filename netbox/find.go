@@ -1,7 +1,6 @@
 package netbox
 
 import (
-	"cmp"
 	"context"
 	"slices"
 )
@@ -53,21 +52,26 @@ func (l *lane) findByHash(ctx context.Context, jobs []*job) {
 		}
 		byHash[o.hash] = append(byHash[o.hash], o)
 	}
+	// Objects with different hashes are never twins, so the first hash that
+	// finds the job's object ends the search.
 	for _, j := range jobs {
-		var hits []Object
+		j.obj, j.moved, j.twins = nil, nil, nil
 		for _, hash := range j.hashes {
+			var hits []Object
 			for _, o := range byHash[hash] {
 				if j.hit(o) {
 					hits = append(hits, o.Object)
 					l.doubts.saw(subject{l.kind, j.owner}, o.ID)
 				}
 			}
-		}
-		slices.SortFunc(hits, func(a, b Object) int { return cmp.Compare(a.ID, b.ID) })
-		if j.claim != nil {
-			j.chooseForClaim(hits)
-		} else {
-			j.chooseForRecord(hits)
+			if j.claim != nil {
+				j.chooseForClaim(hits)
+			} else {
+				j.chooseForRecord(hits)
+			}
+			if j.obj != nil || j.err != nil {
+				break
+			}
 		}
 	}
 }

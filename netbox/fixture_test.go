@@ -26,6 +26,8 @@ type fixture struct {
 	t      *testing.T
 	client *netbox.Client
 	parent netboxtest.Object
+	// fault, if set, is in force during together.
+	fault netboxtest.Fault
 }
 
 func setup(t *testing.T) *fixture { return setupWith(t, netboxtest.Options{}) }
@@ -132,7 +134,10 @@ func (f *fixture) together(n int, call func(i int) error) []error {
 	var begun, ended sync.WaitGroup
 	begun.Add(n)
 	f.SetFault(func(w http.ResponseWriter, r *http.Request, simulator http.Handler) {
-		begun.Wait()
+		if begun.Wait(); f.fault != nil {
+			f.fault(w, r, simulator)
+			return
+		}
 		simulator.ServeHTTP(w, r)
 	})
 	defer f.SetFault(nil)

@@ -108,6 +108,9 @@ func (c Claim) withTenant(tenant string) Claim {
 	return c
 }
 
+// fixedMark starts the mark of a value that no claim chose.
+const fixedMark = "fixed:"
+
 // mark hashes with separators, so that no two owners or instances hash alike.
 func (o Owner) mark(instance, subject string) string {
 	return digest("\x00", instance, o.Namespace, o.Name, subject)

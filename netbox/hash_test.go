@@ -46,7 +46,7 @@ func TestMarksAreStable(t *testing.T) {
 
 	f.client = f.newClient(netbox.Options{Instance: "prod"})
 	f.ensure(f.recordOf(netbox.Address, "web", "10.0.0.9/24"))
-	testkit.Equal(t, hashed("49d9b7f499ea6ec32a42fbbd9afc81c450b8f338"), f.held(netbox.Address)[0].CustomFields)
+	testkit.Equal(t, hashed("fixed:49d9b7f499ea6ec32a42fbbd9afc81c450b8f338"), f.held(netbox.Address)[0].CustomFields)
 }
 
 func TestRecognizeFollowsTheTenantAndKeepsTheKindOfHash(t *testing.T) {

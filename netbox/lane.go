@@ -17,6 +17,9 @@ type lane struct {
 	*Client
 	kind Kind
 	refs
+	// outage holds back further writes after one got no reply, so that a batch
+	// does not sit through a timeout for each.
+	outage error
 }
 
 func (l *lane) run(ctx context.Context, jobs []*job) {
@@ -57,6 +60,7 @@ func (l *lane) serveFresh(ctx context.Context, jobs []*job) {
 
 func (l *lane) serve(ctx context.Context, jobs []*job) {
 	var err error
+	l.outage = nil
 	if l.schema, err = l.checkedSchema(ctx); err != nil {
 		setErr(jobs, err)
 		return
@@ -88,6 +92,7 @@ func (l *lane) keep(ctx context.Context, jobs []*job) {
 		l.create(ctx, where(missing, func(j *job) bool { return j.record != nil }))
 		l.allocate(ctx, where(missing, func(j *job) bool { return j.claim != nil }))
 		l.findAgain(ctx, missing)
+		l.outage = nil // what that found is worth one more try
 
 		losers := l.verify(ctx, jobs)
 		if len(losers) == 0 {

@@ -35,4 +35,7 @@ const (
 	VRFAnnotationName = "netclaim.io/netbox-vrf"
 	// ParentAnnotationName, on the child of a PrefixClaim, sets [Record.Parent].
 	ParentAnnotationName = "netclaim.io/netbox-parent"
+	// TenantsAnnotationName, on a claim without a child, holds
+	// [Claim.FormerTenants] as JSON.
+	TenantsAnnotationName = "netclaim.io/netbox-tenants"
 )

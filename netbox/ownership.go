@@ -13,28 +13,45 @@ type marked struct {
 }
 
 // hit reports whether o carries one of the job's hashes and is really its own.
-// netbox-operator's hashes for a/bc and ab/c are equal, so the description
-// has the last word.
+// A description that names another owner overrules the hash if the two can
+// hash alike, and also for a record that has not met o before, since its hash
+// may be a copy. Otherwise it was merely edited.
 func (r *request) hit(o marked) bool {
-	return slices.Contains(r.hashes, o.hash) && !r.foreign(o)
+	other := r.otherOwner(o)
+	stranger := r.record != nil && r.record.ID != o.ID
+	return slices.Contains(r.hashes, o.hash) && (other == "" || !stranger && !r.owner.hashesLike(other))
 }
 
-func (r *request) foreign(o marked) bool {
-	return ownerIn(o.Description) != "" && !r.owner.namedIn(o.Description)
+// otherOwner returns the owner that o's description names, unless it is the job's.
+func (r *request) otherOwner(o marked) string {
+	if r.owner.namedIn(o.Description) {
+		return ""
+	}
+	return ownerIn(o.Description)
+}
+
+// hashesLike reports whether netbox-operator's hashes of two owners can be
+// equal, as those of a/bc and ab/c are.
+func (o Owner) hashesLike(other string) bool {
+	a, b := o.Namespace+o.Name, strings.Replace(other, "/", "", 1)
+	return strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
 }
 
 // owns reports whether o, which has the record's value, is the record's object.
 func (r *request) owns(o marked) bool {
 	named, known := r.owner.namedIn(o.Description), r.record.ID == o.ID
 	switch {
-	case r.foreign(o):
-		return false
 	case r.hit(o):
 		return true
-	case o.hash == "" && !r.claimed():
-		return named || known
+	case r.otherOwner(o) != "":
+		return false
+	case o.hash != "":
+		// netbox-operator leaves the hash on an object that it takes over.
+		return len(r.hashes) == 0 && named && known
+	case r.claimed():
+		return named && known
 	}
-	return named && known
+	return named || known
 }
 
 // adopts reports whether the record may take over o, which has its value.
@@ -44,6 +61,8 @@ func (r *request) adopts(o marked) bool {
 
 // managed reports whether any owner has marked the object.
 func (o marked) managed() bool { return o.hash != "" || ownerIn(o.Description) != "" }
+
+func (o marked) fromClaim() bool { return o.hash != "" && !strings.HasPrefix(o.hash, fixedMark) }
 
 func (o Object) pending() bool { return o.Comments == pendingComments }
 
@@ -58,7 +77,6 @@ func (r *request) spare(o Object) bool {
 // its object and twins. NetBox allocates under a lock, so every client that
 // sees several picks the same: the oldest that is not pending.
 func (j *job) chooseForClaim(hits []Object) {
-	j.obj, j.twins = nil, nil
 	if len(hits) == 0 {
 		return
 	}
@@ -88,15 +106,16 @@ func (r *request) fits(o Object) bool {
 }
 
 // chooseForRecord does the same for a record, whose value is already in use.
+// Only what is newer than its object is a twin: an older one was preserved by
+// an earlier claim.
 func (j *job) chooseForRecord(hits []Object) {
-	j.obj, j.moved, j.twins = nil, nil, nil
 	for _, o := range hits {
-		switch {
-		case j.obj == nil && o.Value.Span() == j.record.Value.Span():
+		switch sameValue := o.Value.Span() == j.record.Value.Span(); {
+		case j.obj == nil && sameValue:
 			j.obj = &o
-		case o.ID == j.record.ID && o.Value.Span() != j.record.Value.Span():
+		case o.ID == j.record.ID && !sameValue:
 			j.moved = &o
-		case j.spare(o):
+		case j.spare(o) && (j.obj != nil || o.pending()):
 			j.twins = append(j.twins, o)
 		}
 	}
@@ -132,7 +151,7 @@ func (j *job) rivalPrefix(o marked) bool {
 	case j.parent.IsValid():
 		return bits > j.parent.Bits()
 	}
-	return bits > j.value.CIDR.Bits() || o.managed()
+	return bits > j.value.CIDR.Bits() || o.fromClaim()
 }
 
 // heldBy returns the error for a job that has a rival.

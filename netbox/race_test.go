@@ -1,8 +1,10 @@
 package netbox_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"net/http"
 	"strings"
@@ -130,6 +132,15 @@ func TestARangeWaitsForAnAllocationThatIsNotYetVisible(t *testing.T) {
 	release()
 	testkit.Must(t, <-allocated)
 	testkit.Equal(t, "10.0.0.2/32-10.0.0.4/32", got.Value.String())
+}
+
+func TestAnAddressIsChosenAgainIfARangeTookItMeanwhile(t *testing.T) {
+	f := setup(t)
+	f.SetFault(netboxtest.Once("POST", "available-ips", func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+		f.Add(netboxtest.Object{Kind: netbox.Range, Value: "10.0.0.1-10.0.0.3", Populated: true})
+		http.Error(w, `[{"address":["Cannot create IP address 10.0.0.1/32 inside range 10.0.0.1-3/32."]}]`, http.StatusBadRequest)
+	}))
+	testkit.Equal(t, "10.0.0.4/32", f.claim(claimOf(netbox.Address, "a")).Value.String())
 }
 
 func TestOnlyAnUnconfirmedRangeGivesWay(t *testing.T) {
@@ -282,4 +293,49 @@ func TestRandomCallsThroughAFlakyNetBoxLeaveExactlyWhatIsClaimed(t *testing.T) {
 			wantDisjoint(t, append(f.held(netbox.Range), f.held(netbox.Address)...))
 		})
 	}
+}
+
+func TestWritesThatCannotSucceedAreNotTriedForEveryClaim(t *testing.T) {
+	for name, refuse := range map[string]netboxtest.Fault{
+		"no reply": netboxtest.Down,
+		"no permission": func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+			http.Error(w, `{"detail":"no"}`, http.StatusForbidden)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := setup(t)
+			claims := make([]netbox.Claim, 40)
+			for i := range claims {
+				claims[i] = claimOf(netbox.Address, fmt.Sprint("c", i))
+				if name == "no reply" {
+					claims[i].Parent = f.AddPrefix(fmt.Sprintf("10.1.%d.0/24", i)).Value
+				}
+			}
+			f.fault = func(w http.ResponseWriter, r *http.Request, simulator http.Handler) {
+				if r.Method == http.MethodGet {
+					simulator.ServeHTTP(w, r)
+				} else {
+					refuse(w, r, simulator)
+				}
+			}
+			if err := errors.Join(f.claimTogether(claims...)...); err == nil || f.Writes() > 10 {
+				t.Errorf("%d writes, and %v", f.Writes(), err)
+			}
+		})
+	}
+}
+
+func TestAClaimThatTheTokenMayNotMakeFailsAlone(t *testing.T) {
+	f := setup(t)
+	f.fault = func(w http.ResponseWriter, r *http.Request, simulator http.Handler) {
+		body, _ := io.ReadAll(r.Body)
+		if r.Body = io.NopCloser(bytes.NewReader(body)); bytes.Contains(body, []byte("ns/forbidden")) {
+			http.Error(w, `{"detail":"no"}`, http.StatusForbidden)
+			return
+		}
+		simulator.ServeHTTP(w, r)
+	}
+	errs := f.claimTogether(claimOf(netbox.Address, "a"), claimOf(netbox.Address, "forbidden"), claimOf(netbox.Address, "b"), claimOf(netbox.Address, "c"))
+	testkit.Fails(t, errs[1], netbox.ErrUnauthorized)
+	testkit.Must(t, errors.Join(errs[0], errs[2], errs[3]))
 }

@@ -67,11 +67,15 @@ func TestARecordKnowsItsObjectByDescriptionOrByValueAndID(t *testing.T) {
 
 func TestAnIDThatIsNowAnothersProvesNothing(t *testing.T) {
 	eachKind(t, func(t *testing.T, f *fixture, kind netbox.Kind) {
+		f.client = f.newClient(netbox.Options{Instance: "east"})
 		claim := claimOf(kind, "mine")
 		got := f.claim(claim)
 		for _, replace := range []func(*netboxtest.Object){
 			func(o *netboxtest.Object) { o.Description, o.CustomFields = "other/name // "+notice, nil },
 			func(o *netboxtest.Object) { o.Description, o.CustomFields = "", hashed("another") },
+			func(o *netboxtest.Object) {
+				o.Description, o.CustomFields = "ns/mine // "+notice, hashed(claim.Hash("west"))
+			},
 			func(o *netboxtest.Object) {
 				o.Value, o.Description, o.CustomFields = strings.ReplaceAll(o.Value, "10.", "11."), "", nil
 			},
@@ -134,7 +138,7 @@ func TestEditsArePutBackAndOtherFieldsKept(t *testing.T) {
 		f.wantNoWrite(func() { f.ensure(record) })
 
 		f.Edit(kind, record.ID, func(o *netboxtest.Object) {
-			o.Value, o.Description, o.Comments = strings.ReplaceAll(o.Value, "10.", "11."), "rack/5 // mine now", ""
+			o.Value, o.Description, o.Comments = strings.ReplaceAll(o.Value, "10.", "11."), "rack/5 // mine now"+notice, ""
 		})
 		f.ensure(record)
 		now := f.held(kind)[0]
@@ -239,4 +243,28 @@ func TestValuesAreReadAsPeopleWriteThem(t *testing.T) {
 			t.Errorf("%q: got %s, %v", test.text, got, err)
 		}
 	}
+}
+
+func TestACopiedHashTakesNothingOver(t *testing.T) {
+	f, claim := setup(t), claimOf(netbox.Address, "original")
+	copied := childOf(claim, f.claim(claim))
+	copied.Name, copied.ID = "copy", 0
+	f.wantNoWrite(func() {
+		f.ensureFails(copied, netbox.ErrHeld, "ns/original")
+		testkit.Must(t, f.client.Remove(t.Context(), copied))
+	})
+}
+
+func TestAnOlderObjectWithTheRecordsNewHashIsNoTwin(t *testing.T) {
+	f := setup(t)
+	f.AddRef(netbox.Tenant, "Acme")
+	earlier, later := claimOf(netbox.Address, "a"), claimOf(netbox.Address, "a")
+	earlier.Tenant = "Acme"
+	preserved := f.claim(earlier)
+	record := childOf(later, f.claim(later))
+	record.Hash, record.FormerHash, record.Tenant = preserved.Hash, record.Hash, "Acme"
+	f.ensure(record)
+	f.ensure(record)
+	testkit.Must(t, f.client.Remove(t.Context(), record))
+	f.wantValues(netbox.Address, preserved.Value.String())
 }

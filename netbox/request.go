@@ -35,9 +35,9 @@ type Claim struct {
 	// VRF names the parent's VRF. Without it the parent is the one in the
 	// global table, or else the only one.
 	VRF string
-	// TenantAdded says that this claim may once have been made without its
-	// tenant. An object from that time is then kept, not replaced.
-	TenantAdded bool
+	// FormerTenants are the tenants, "" for none, that this very claim has been
+	// made with before. An object from then is kept, not replaced.
+	FormerTenants []string
 	Metadata
 }
 
@@ -93,8 +93,8 @@ func (c Claim) parse(instance string) (request, error) {
 		return r, err
 	}
 	r.claim, r.hashes = &c, []string{c.Hash(instance)}
-	if c.TenantAdded && c.Tenant != "" {
-		r.hashes = append(r.hashes, c.withTenant("").Hash(instance))
+	for _, tenant := range c.FormerTenants {
+		r.hashes = append(r.hashes, c.withTenant(tenant).Hash(instance))
 	}
 	switch {
 	case objectTypes[c.Kind] == "":
@@ -138,9 +138,9 @@ func (rec Record) parse(instance string) (request, error) {
 	case instance != OperatorInstance:
 		// netbox-operator leaves such objects unmarked, so that two clusters
 		// with one manifest share them.
-		r.hashes = []string{rec.mark(instance, rec.Value.Span().String())}
+		r.hashes = []string{fixedMark + rec.mark(instance, rec.Value.Span().String())}
 	}
-	if rec.FormerHash != "" && len(r.hashes) > 0 && rec.FormerHash != r.hashes[0] {
+	if rec.FormerHash != "" && rec.Hash != "" && rec.FormerHash != rec.Hash {
 		r.hashes = append(r.hashes, rec.FormerHash)
 	}
 	return r, rec.Value.check()

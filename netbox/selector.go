@@ -14,7 +14,7 @@ import (
 // A Selector finds parent prefixes. Its entries are ANDed and match exactly.
 // The keys "tenant" and "site" take a name, "family" takes "IPv4" or "IPv6",
 // and any other key is a custom field. The first match in NetBox's order that
-// has room is used.
+// has room is used, but never a prefix that a claim took from another match.
 type Selector map[string]string
 
 var families = map[string]int{"ipv4": 4, "ipv6": 6}
@@ -106,11 +106,11 @@ func (l *lane) candidates(ctx context.Context, s Selector, vrf string) ([]Object
 		}
 	}
 
-	found, err := l.backend.List(ctx, Prefix, q)
+	found, err := l.list(ctx, Prefix, q)
 	if err != nil {
 		return nil, err
 	}
-	found = slices.DeleteFunc(found, func(o Object) bool {
+	found = slices.DeleteFunc(found, func(o marked) bool {
 		for name, value := range wanted {
 			if !l.schema.Fields[name].holds(o.CustomFields[name], value) {
 				return true
@@ -122,10 +122,28 @@ func (l *lane) candidates(ctx context.Context, s Selector, vrf string) ([]Object
 	if len(found) == 0 {
 		return nil, errorf(ErrNotFound, "no prefix in NetBox matches the selector %s", toJSON(s))
 	}
-	slices.SortStableFunc(found, func(a, b Object) int {
-		return cmp.Or(cmp.Compare(a.VRF.ID, b.VRF.ID), byPrefix(a, b.Value.CIDR))
+	return inOrder(found), nil
+}
+
+// inOrder sorts matches as NetBox does. It drops those that a claim took from
+// another match: they resemble their parent, but are not for further claims.
+func inOrder(matches []marked) []Object {
+	slices.SortStableFunc(matches, func(a, b marked) int {
+		return cmp.Or(cmp.Compare(a.VRF.ID, b.VRF.ID), byPrefix(a.Object, b.Value.CIDR))
 	})
-	return found, nil
+	var (
+		parents   []Object
+		outermost Object
+	)
+	for _, o := range matches {
+		if o.VRF != outermost.VRF || !o.Value.inside(outermost.Value.CIDR) {
+			outermost = o.Object
+		} else if o.fromClaim() {
+			continue
+		}
+		parents = append(parents, o.Object)
+	}
+	return parents
 }
 
 // differs reports whether a value is wanted and have is not it.

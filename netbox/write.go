@@ -46,9 +46,9 @@ func (l *lane) insert(ctx context.Context, jobs []*job, parent *Object) {
 		}
 		changes = append(changes, c)
 	}
-	l.send(ctx, changes, func(changes []change) (err error) {
+	l.send(changes, func(changes []change) (err error) {
 		var made []Object
-		if parent == nil {
+		if parent == nil || len(changes) == 0 {
 			made, err = l.backend.Create(ctx, l.kind, writesOf(changes))
 		} else {
 			made, err = l.backend.Allocate(ctx, l.kind, parent.ID, writesOf(changes))
@@ -86,7 +86,7 @@ func (l *lane) update(ctx context.Context, jobs []*job) {
 			changes = append(changes, change{j, w, fmt.Sprintf("update %s: %s", j.obj, strings.Join(changed, ", "))})
 		}
 	}
-	l.send(ctx, changes, func(changes []change) error {
+	l.send(changes, func(changes []change) error {
 		updated, err := l.backend.Update(ctx, l.kind, writesOf(changes))
 		if err != nil {
 			return err
@@ -114,7 +114,7 @@ func (l *lane) delete(ctx context.Context, jobs []*job, which func(*job) []Objec
 			changes = append(changes, change{j, Write{ID: o.ID}, "delete " + o.String()})
 		}
 	}
-	l.send(ctx, changes, func(changes []change) error {
+	l.send(changes, func(changes []change) error {
 		ids := make([]int64, len(changes))
 		for i, c := range changes {
 			ids[i] = c.write.ID
@@ -124,7 +124,7 @@ func (l *lane) delete(ctx context.Context, jobs []*job, which func(*job) []Objec
 }
 
 // send is the one way out for writes. It fails the jobs of those not applied.
-func (l *lane) send(ctx context.Context, changes []change, request func([]change) error) {
+func (l *lane) send(changes []change, request func([]change) error) {
 	if l.opts.DryRun != nil {
 		for _, c := range changes {
 			l.opts.DryRun(fmt.Sprintf("%s for %s", c.what, c.owner))
@@ -132,33 +132,31 @@ func (l *lane) send(ctx context.Context, changes []change, request func([]change
 		}
 		return
 	}
-	var outage error
 	r := batch.Request[change]{
 		Send:  request,
-		Blame: func(err error) ([]error, bool) { return l.blame(ctx, err) },
+		Blame: func(err error) ([]error, bool) { return blame(err, request) },
 		Fail: func(c change, err error) {
 			if c.err = err; errors.Is(err, ErrUnavailable) {
-				outage = err
+				l.outage = err
 			}
 		},
 	}
 	for chunk := range slices.Chunk(changes, maxWrite) {
-		if outage == nil {
+		if l.outage == nil {
 			r.Do(chunk)
 			continue
 		}
 		for _, c := range chunk {
-			c.err = outage
+			c.err = l.outage
 		}
 	}
 }
 
-func (l *lane) blame(ctx context.Context, err error) (each []error, refused bool) {
+func blame(err error, request func([]change) error) (each []error, refused bool) {
 	if errors.Is(err, ErrUnauthorized) {
 		// A permission can be limited to some objects. An empty write tells
 		// that from a token that may write nothing.
-		_, err := l.backend.Create(ctx, l.kind, nil)
-		return nil, err == nil
+		return nil, request(nil) == nil
 	}
 	if e, ok := errors.AsType[*Error](err); ok && errors.Is(e, ErrRefused) {
 		return e.Items, true

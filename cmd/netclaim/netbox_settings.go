@@ -59,7 +59,8 @@ func readDotenv(folders []string) (map[string]string, error) {
 				return nil, err
 			} else if err != nil {
 				// The parser's message quotes the line, which may hold the token.
-				return nil, fmt.Errorf("%s has a line that is not NAME=value", path)
+				path, _ = filepath.Abs(path)
+				return nil, fmt.Errorf("%s has the name of a settings file, but a line that is not NAME=value; correct or move it", path)
 			}
 			for name, value := range read {
 				values[strings.ToUpper(name)] = value
@@ -94,7 +95,7 @@ func (s netboxSettings) nextCheck() (func(time.Time) time.Time, error) {
 	if err != nil || jitter < 0 {
 		return nil, fmt.Errorf("RECONCILE_JITTER is %q, and must be a duration such as 30m", s.Jitter)
 	}
-	if s.Schedule == "" {
+	if s.Schedule == "" || strings.EqualFold(s.Schedule, "off") {
 		return nil, nil
 	}
 	schedule, err := cron.ParseStandard(s.Schedule)

@@ -49,7 +49,7 @@ func runCommand() *cobra.Command {
 	flags.BoolVar(&r.secureMetrics, "metrics-secure", true, "serve metrics over HTTPS, to authorized Kubernetes users only")
 	flags.BoolVar(&r.http2, "enable-http2", false, "allow HTTP/2 on the metrics endpoint")
 	flags.StringVar(&r.probeAddress, "health-probe-bind-address", ":8081", "address of /healthz and /readyz; 0 turns them off")
-	flags.BoolVar(&r.leaderElect, "leader-elect", false, "work only while holding the leader lease")
+	flags.BoolVar(&r.leaderElect, "leader-elect", false, "work only while holding the leader lease; outside a pod, POD_NAMESPACE says where it is")
 	goFlags := flag.NewFlagSet("", flag.ContinueOnError)
 	config.RegisterFlags(goFlags)
 	r.zap.BindFlags(goFlags)
@@ -71,7 +71,9 @@ func (r *runner) run(ctx context.Context, cluster *rest.Config, lease string, ki
 	}
 	// In a pod the lease is in the service account's namespace.
 	if os.Getenv("KUBERNETES_SERVICE_HOST") == "" {
-		opts.LeaderElectionNamespace = os.Getenv("POD_NAMESPACE")
+		if opts.LeaderElectionNamespace = os.Getenv("POD_NAMESPACE"); r.leaderElect && opts.LeaderElectionNamespace == "" {
+			return errors.New("outside a pod, --leader-elect needs POD_NAMESPACE to say where the lease is")
+		}
 	}
 	if r.secureMetrics {
 		opts.Metrics.FilterProvider = filters.WithAuthenticationAndAuthorization

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -22,8 +23,15 @@ const collectorWorkers = 20
 type collector struct {
 	client   metadata.Interface
 	indexers map[schema.GroupVersionResource]cache.Indexer
-	deleted  sync.Map // of types.UID
-	workers  chan struct{}
+	// owners has the resource of each kind that the collector knows.
+	owners  map[schema.GroupKind]owner
+	deleted sync.Map // of types.UID
+	workers chan struct{}
+}
+
+type owner struct {
+	resource   schema.GroupVersionResource
+	namespaced bool
 }
 
 func collectGarbage(ctx context.Context, config *rest.Config, crds []*apiextensionsv1.CustomResourceDefinition) error {
@@ -32,6 +40,7 @@ func collectGarbage(ctx context.Context, config *rest.Config, crds []*apiextensi
 		return err
 	}
 	c := &collector{client: client, indexers: map[schema.GroupVersionResource]cache.Indexer{}, workers: make(chan struct{}, collectorWorkers)}
+	c.owners = map[schema.GroupKind]owner{}
 	factory := metadatainformer.NewSharedInformerFactory(client, 0)
 	for _, crd := range crds {
 		served := slices.IndexFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Served })
@@ -41,6 +50,7 @@ func collectGarbage(ctx context.Context, config *rest.Config, crds []*apiextensi
 			return err
 		}
 		c.indexers[resource] = informer.GetIndexer()
+		c.owners[schema.GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}] = owner{resource, crd.Spec.Scope == apiextensionsv1.NamespaceScoped}
 		if _, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
 			AddFunc:    func(obj any) { c.collect(ctx, resource, obj.(metav1.Object)) },
 			UpdateFunc: func(_, obj any) { c.collect(ctx, resource, obj.(metav1.Object)) },
@@ -77,8 +87,8 @@ func (c *collector) ownerDeleted(ctx context.Context, uid types.UID) {
 
 func (c *collector) collect(ctx context.Context, resource schema.GroupVersionResource, obj metav1.Object) {
 	refs := obj.GetOwnerReferences()
-	lives := func(ref metav1.OwnerReference) bool { _, deleted := c.deleted.Load(ref.UID); return !deleted }
-	if len(refs) == 0 || slices.ContainsFunc(refs, lives) || obj.GetDeletionTimestamp() != nil {
+	lives := func(ref metav1.OwnerReference) bool { return c.lives(ctx, obj.GetNamespace(), ref) }
+	if len(refs) == 0 || obj.GetDeletionTimestamp() != nil || slices.ContainsFunc(refs, lives) {
 		return
 	}
 	c.workers <- struct{}{}
@@ -88,4 +98,20 @@ func (c *collector) collect(ctx context.Context, resource schema.GroupVersionRes
 		_ = c.client.Resource(resource).Namespace(obj.GetNamespace()).Delete(ctx, obj.GetName(),
 			metav1.DeleteOptions{Preconditions: &metav1.Preconditions{ResourceVersion: new(obj.GetResourceVersion())}})
 	}()
+}
+
+// lives is true unless the owner is known to be gone, or never to have been here.
+func (c *collector) lives(ctx context.Context, namespace string, ref metav1.OwnerReference) bool {
+	o, known := c.owners[schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind).GroupKind()]
+	if _, deleted := c.deleted.Load(ref.UID); deleted || !known {
+		return !deleted
+	}
+	if !o.namespaced {
+		namespace = ""
+	}
+	if cached, ok, _ := c.indexers[o.resource].GetByKey(cache.NewObjectName(namespace, ref.Name).String()); ok && cached.(metav1.Object).GetUID() == ref.UID {
+		return true
+	}
+	live, err := c.client.Resource(o.resource).Namespace(namespace).Get(ctx, ref.Name, metav1.GetOptions{})
+	return !apierrors.IsNotFound(err) && (err != nil || live.UID == ref.UID)
 }

@@ -36,7 +36,7 @@ var ErrNoBinaries = errors.New("KUBEBUILDER_ASSETS must name a folder with kube-
 
 // A ControlPlane is a kube-apiserver and etcd on loopback. In place of the
 // garbage collector, it deletes in the background the custom resources whose
-// owners it has seen deleted.
+// owners are custom resources that do not exist.
 //
 // Declare one for a package, have each test call [ControlPlane.Require], and
 // call [ControlPlane.Stop] in TestMain.

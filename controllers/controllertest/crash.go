@@ -1,6 +1,7 @@
 package controllertest
 
 import (
+	"errors"
 	"fmt"
 	"testing"
 )
@@ -18,7 +19,8 @@ type Step struct {
 	Do func()
 	// Until returns nil once the controller has done its part.
 	Until func() error
-	// Check then asserts the domain's invariants: no duplicate, no leak.
+	// Check asserts the domain's invariants, such as no duplicate and no leak,
+	// once Until holds and the controller has come to rest.
 	Check func()
 }
 
@@ -52,17 +54,22 @@ func (p *ControlPlane) crashAfter(t testing.TB, s Scenario, n int) (crashed bool
 				crashed = true
 				process.Stop()
 				call(s.WhileDown)
-				p.Run(t, s.Controller)
+				process = p.Run(t, s.Controller)
 			}
-			if step.Until == nil {
-				return nil
+			if step.Until != nil {
+				if err := step.Until(); err != nil {
+					return err
+				}
 			}
-			return step.Until()
+			// Also after the step's last write, a successor gets its turn.
+			if !process.activity.idle() || !crashed && process.Writes() >= n {
+				return errors.New("the controller does not come to rest")
+			}
+			return nil
 		})
 		call(step.Check)
 	}
-	// The last write may have been the fatal one, with nothing left to do.
-	return crashed || process.Writes() >= n
+	return crashed
 }
 
 func call(f func()) {

@@ -3,7 +3,6 @@ package controllertest
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -11,7 +10,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -38,7 +36,7 @@ type Controller struct {
 type Process struct {
 	stop           func()
 	writes, events atomic.Int64
-	reconciled     sync.Map
+	activity       activity
 
 	// lastWrite is the write whose reply is lost, after which nothing gets out.
 	lastWrite int64
@@ -61,7 +59,7 @@ func (p *ControlPlane) run(t testing.TB, c Controller, lastWrite int) *Process {
 	c.Config.Wrap(process.wire)
 	opts := manager.Options{
 		Scheme:     runtime.NewScheme(),
-		Logger:     logr.New(reconcileLog{process: process}),
+		Logger:     logr.New(reconcileLog{activity: &process.activity}),
 		Metrics:    metricsserver.Options{BindAddress: "0"},
 		Controller: config.Controller{SkipNameValidation: new(true)},
 	}
@@ -88,7 +86,11 @@ func (p *ControlPlane) run(t testing.TB, c Controller, lastWrite int) *Process {
 		}
 		process.cut.Store(true) // no goroutine outlives a real process
 	})
-	t.Cleanup(process.stop)
+	t.Cleanup(func() {
+		if process.stop(); t.Failed() {
+			t.Logf("the controller's errors: %q", process.activity.errors())
+		}
+	})
 	return process
 }
 
@@ -104,12 +106,7 @@ func (p *Process) Events() int { return int(p.events.Load()) }
 
 // Reconciled returns how many different resources have been through a
 // reconciler. Wait for it before asserting that nothing was written.
-func (p *Process) Reconciled() (n int) {
-	for range p.reconciled.Range {
-		n++
-	}
-	return n
-}
+func (p *Process) Reconciled() int { return p.activity.resources() }
 
 var errCut = errors.New("controllertest: the process has crashed")
 
@@ -152,52 +149,4 @@ func droppedEvent() *http.Response {
 	w.WriteHeader(http.StatusConflict)
 	_, _ = w.WriteString(`{"kind":"Status","apiVersion":"v1","status":"Failure","reason":"AlreadyExists","code":409}`)
 	return w.Result()
-}
-
-// reconcileLog learns of finished reconciles from controller-runtime's log,
-// which is the only place where one manager tells of them.
-type reconcileLog struct {
-	process  *Process
-	resource string
-}
-
-func (reconcileLog) Init(logr.RuntimeInfo)          {}
-func (reconcileLog) Enabled(int) bool               { return true }
-func (l reconcileLog) WithName(string) logr.LogSink { return l }
-
-func (l reconcileLog) WithValues(pairs ...any) logr.LogSink {
-	for pair := range slices.Chunk(pairs, 2) {
-		if key := pair[0]; key == "controller" || key == "namespace" || key == "name" {
-			l.resource += fmt.Sprint(pair)
-		}
-	}
-	return l
-}
-
-func (l reconcileLog) Error(_ error, message string, _ ...any) { l.Info(0, message) }
-
-func (l reconcileLog) Info(_ int, message string, _ ...any) {
-	if message == "Reconcile successful" || message == "Reconciler error" || strings.HasPrefix(message, "Reconcile done") {
-		l.process.reconciled.Store(l.resource, true)
-	}
-}
-
-// Patience is how long [Eventually] waits.
-const Patience = 90 * time.Second
-
-// Eventually waits until condition returns nil, or ends the test with its last
-// error.
-func Eventually(t testing.TB, condition func() error) {
-	t.Helper()
-	deadline := time.Now().Add(Patience)
-	for pause := 5 * time.Millisecond; ; pause = min(pause*3/2, 250*time.Millisecond) {
-		err := condition()
-		if err == nil {
-			return
-		}
-		if time.Now().After(deadline) {
-			t.Fatalf("after %v: %v", Patience, err)
-		}
-		time.Sleep(pause)
-	}
 }

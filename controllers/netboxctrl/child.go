@@ -29,6 +29,8 @@ const (
 
 func (p *pair[C, R]) nameOf(claim C) string { return p.childKind + " " + claim.GetName() }
 
+func (p *pair[C, R]) leavingMessage(claim C) string { return p.nameOf(claim) + " is being deleted" }
+
 // findChild also knows a child by its hash, since a restore from backup
 // changes the UID in its owner reference, or drops the reference.
 func (p *pair[C, R]) findChild(ctx context.Context, claim C) (R, relation, error) {
@@ -102,5 +104,5 @@ func (p *pair[C, R]) fill(claim C, child R, hash string) {
 }
 
 func (p *pair[C, R]) deleteChild(ctx context.Context, child R) error {
-	return client.IgnoreNotFound(p.client.Delete(ctx, child, client.Preconditions{UID: new(child.GetUID())}))
+	return client.IgnoreNotFound(p.client.Delete(ctx, child, client.Preconditions{ResourceVersion: new(child.GetResourceVersion())}))
 }

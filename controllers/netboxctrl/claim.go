@@ -2,7 +2,6 @@ package netboxctrl
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/netip"
 	"time"
@@ -52,13 +51,6 @@ func (r *claims[C, R]) SetupWithManager(mgr manager.Manager) error {
 	return b.Watches(controllers.New[R](), &handler.EnqueueRequestForObject{}).WatchesRawSource(&r.waitlist).Complete(r)
 }
 
-// needsFinalizer keeps ours on a claim only while no child would release its
-// object, because netbox-operator could not take it off.
-func (r *claims[C, R]) needsFinalizer(ctx context.Context, claim C) bool {
-	child, relation, _ := r.findChild(ctx, claim) // sync reports the error
-	return r.kind == netbox.Range || relation != own || !metav1.IsControlledBy(child, claim)
-}
-
 func (r *claims[C, R]) sync(ctx context.Context, claim C) controllers.Outcome {
 	// Asked first: once the handover is taken, the cache has the child.
 	arriving := r.handover.has(ownerOf(claim))
@@ -79,7 +71,7 @@ func (r *claims[C, R]) sync(ctx context.Context, claim C) controllers.Outcome {
 		message := r.nameOf(claim) + " exists and was not made for this claim; delete it or rename the claim"
 		return r.unassigned(claim, controllers.Waiting(r.notReady, message).After(0))
 	case leaving:
-		return r.unassigned(claim, controllers.Waiting(r.notReady, r.nameOf(claim)+" is being deleted").After(0))
+		return r.unassigned(claim, controllers.Waiting(r.notReady, r.leavingMessage(claim)).After(0))
 	}
 	if changed, err := r.updateChild(ctx, claim, child); err != nil {
 		return controllers.Failed(r.notReady, err)
@@ -140,38 +132,4 @@ func (r *claims[C, R]) mirror(claim C, child R) controllers.Outcome {
 		return outcome.Warn("ValueChanged", fmt.Sprintf("The claim had %s and now has %s", previous, value))
 	}
 	return outcome
-}
-
-func (r *claims[C, R]) finalize(ctx context.Context, claim C) controllers.Outcome {
-	r.waitlist.Leave(client.ObjectKeyFromObject(claim))
-	gone := controllers.Done("", "")
-	child, relation, err := r.findChild(ctx, claim)
-	switch {
-	case err != nil:
-	case relation == own && (!metav1.IsControlledBy(child, claim) || controllerutil.ContainsFinalizer(claim, metav1.FinalizerOrphanDependents)):
-		return gone // the child is to outlive the claim
-	case relation == own:
-		// The child then releases the object, and finds the claim's last word.
-		if _, err = r.updateChild(ctx, claim, child); err == nil {
-			err = r.deleteChild(ctx, child)
-		}
-		if err == nil {
-			return controllers.Pending()
-		}
-	case relation == leaving && controllerutil.ContainsFinalizer(child, r.finalizer):
-		if c := conditions.Current(child, conditions.Ready); c != nil && c.Reason == r.notDeleted {
-			return controllers.Waiting(r.notReady, c.Message).After(0)
-		}
-		return controllers.Pending()
-	case claim.Details().PreserveInNetbox:
-		return gone
-	default:
-		// An invalid or ambiguous claim was never given anything.
-		if err = r.netbox.Release(ctx, r.request(claim)); err == nil || errors.Is(err, netbox.ErrInvalid) || errors.Is(err, netbox.ErrAmbiguous) {
-			parent, _ := netip.ParsePrefix(r.wish(claim).Parent) // zero for a selector
-			r.freed(parent)
-			return gone
-		}
-	}
-	return outcomeOf(r.notReady, err)
 }

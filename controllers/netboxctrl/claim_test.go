@@ -52,6 +52,7 @@ func TestClaimsAndChildrenLookAsNetboxOperatorsDo(t *testing.T) {
 		testkit.Equal(t, want.claim, reasons(claim))
 		testkit.Equal(t, want.child, reasons(child))
 		testkit.Equal(t, want.claimFinalizers, claim.GetFinalizers())
+		testkit.Equal(t, nil, claim.GetAnnotations())
 		testkit.Equal(t, []string{want.finalizer}, child.GetFinalizers())
 		hash := f.held(k)[0].CustomFields[netbox.DefaultHashField]
 		testkit.Equal(t, fmt.Sprintf(`{"netboxOperatorRestorationHash":%q}`, hash), child.GetAnnotations()[want.annotation])

@@ -70,6 +70,17 @@ func TestAClaimDeletedAfterAnyCrashLeaksNothing(t *testing.T) {
 	})
 }
 
+func TestAClaimThatGainsATenantAfterAnyCrashKeepsItsObject(t *testing.T) {
+	crashEachKind(t, func(f *fixture, k kind) controllertest.Scenario {
+		f.AddRef(netbox.Tenant, "Acme")
+		claim := k.claim(parent)
+		return controllertest.Scenario{
+			WhileDown: func() { f.patch(claim, `{"spec":{"tenant":"Acme"}}`) },
+			Steps:     f.lifeOf(claim, k)[:1],
+		}
+	})
+}
+
 func TestTwoClustersWithOneManifestShareNothing(t *testing.T) {
 	const each = 12
 	east := setup(t)

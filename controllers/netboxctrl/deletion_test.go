@@ -3,12 +3,15 @@ package netboxctrl_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/netclaim/netclaim/controllers"
 	"github.com/netclaim/netclaim/internal/testkit"
+	"github.com/netclaim/netclaim/netbox"
+	v1 "github.com/netclaim/netclaim/netbox/api/v1"
 	"github.com/netclaim/netclaim/netbox/netboxtest"
 )
 
@@ -117,15 +120,14 @@ func TestARestoreFromBackupKeepsEveryValue(t *testing.T) {
 	for name, restore := range map[string]func(f *fixture, claim, child object){
 		"claim alone": func(f *fixture, claim, _ object) { f.run(); f.create("a", claim) },
 		"claim first": func(f *fixture, claim, child object) { f.create("a", claim); f.create("a", child); f.run() },
-		"child first": func(f *fixture, claim, child object) { f.run(); f.ready(f.create("a", child)); f.create("a", claim) },
+		"child first": func(f *fixture, claim, child object) {
+			f.run()
+			f.notReady(f.create("a", child), "DeletionInProgress")
+			f.create("a", claim)
+		},
 		"owner dropped": func(f *fixture, claim, child object) {
 			child.SetOwnerReferences(nil)
 			f.create("a", child)
-			f.create("a", claim)
-			f.run()
-		},
-		"child collected": func(f *fixture, claim, child object) {
-			f.delete(f.create("a", child)) // its owner's UID is stale
 			f.create("a", claim)
 			f.run()
 		},
@@ -148,10 +150,59 @@ func TestARestoreFromBackupKeepsEveryValue(t *testing.T) {
 
 				restore(f, claim, child)
 				testkit.Equal(t, want[1], valueOf(f.ready(claim)))
-				testkit.Equal(t, true, metav1.IsControlledBy(f.ready(child), claim))
+				testkit.Equal(t, true, metav1.IsControlledBy(f.ready(f.child(claim, k)), claim))
 				f.wantValues(k, want...)
 				testkit.Equal(t, writes, f.Writes())
 			})
 		})
 	}
+}
+
+func TestARestoredChildWhoseClaimNeverComesIsReleased(t *testing.T) {
+	f := setup(t)
+	process := f.run()
+	child := f.ready(f.child(f.served("a", address), address))
+	process.Stop()
+	child.(*v1.IpAddress).Status.ID = 0
+	testkit.Must(t, f.plane.Client.Status().Update(t.Context(), child))
+	f.delete(f.named("a", address.claim(parent)))
+	f.opts.Grace = 2 * time.Second
+	f.run()
+	f.gone(child)
+	f.wantValues(address)
+}
+
+func TestAnEarlierClaimsPreservedObjectIsSafeFromANamesakeWithATenant(t *testing.T) {
+	eachKind(t, func(t *testing.T, f *fixture, k kind) {
+		f.AddRef(netbox.Tenant, "Acme")
+		f.run()
+		for _, tenant := range []string{"", "Typo", "Acme"} {
+			claim := k.claim(parent)
+			claim.Details().Tenant, claim.Details().PreserveInNetbox = tenant, tenant == ""
+			f.create("a", claim)
+			f.patch(claim, `{"spec":{"description":"edited"}}`)
+			if tenant == "Typo" {
+				f.notReady(claim, tenant)
+			} else {
+				f.ready(claim)
+			}
+			f.delete(claim)
+			f.gone(claim, f.child(claim, k))
+			f.wantValues(k, k.first)
+		}
+	})
+}
+
+func TestAClaimThatCannotTellItsObjectWaitsToBeDeleted(t *testing.T) {
+	f := setup(t)
+	f.run()
+	claim := f.served("a", address)
+	f.patch(claim, `{"metadata":{"annotations":{"`+netbox.VRFAnnotationName+`":"blue"}}}`)
+	f.delete(f.child(claim, address))
+	f.notReady(claim, "VRF")
+	f.delete(claim)
+	f.notReady(claim, "VRF")
+	f.patch(claim, `{"metadata":{"annotations":{"`+netbox.VRFAnnotationName+`":null}}}`)
+	f.gone(claim)
+	f.wantValues(address)
 }

@@ -1,8 +1,10 @@
 package netboxctrl
 
 import (
+	"cmp"
 	"context"
 	"sync"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
@@ -13,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/netclaim/netclaim/conditions"
 	"github.com/netclaim/netclaim/controllers"
 )
 
@@ -22,6 +25,9 @@ type fate int
 const (
 	// undecided holds until the watch on claims has caught up.
 	undecided fate = iota
+	// unclaimed is a child restored from backup before its claim, which the
+	// garbage collector deletes because its owner's UID is unknown.
+	unclaimed
 	keep
 	remove
 )
@@ -51,17 +57,32 @@ func (r *resources[C, R]) fate(ctx context.Context, child R) (fate, error) {
 		return undecided, err
 	case watched && claim.GetUID() != ref.UID:
 		return undecided, nil
+	case apierrors.IsNotFound(err) && r.status(child).ID == 0 && time.Since(child.GetDeletionTimestamp().Time) < r.opts.Grace:
+		return unclaimed, nil
 	case apierrors.IsNotFound(err):
 		return fateOf(child), nil
 	case claim.GetUID() == ref.UID && claim.GetDeletionTimestamp() != nil:
 		return fateOf(claim), nil
-	case claim.GetDeletionTimestamp() != nil || r.request(claim).Hash(r.opts.Instance) != r.hashOf(child):
+	case claim.GetDeletionTimestamp() != nil || !r.findsAgain(claim, child):
 		return fateOf(child), nil
-	case !controllerutil.ContainsFinalizer(claim, r.claimFinalizer):
+	case !r.hasNoticed(claim):
 		return undecided, nil
 	}
 	// The claim lives on. It finds the object again, and its finalizer guards it.
 	return keep, nil
+}
+
+// findsAgain reports whether the claim's hash is the one on the child's object.
+func (r *resources[C, R]) findsAgain(claim C, child R) bool {
+	rec, _ := r.record(child) // the hashes are read regardless
+	return r.request(claim).Hash(r.opts.Instance) == cmp.Or(rec.FormerHash, rec.Hash)
+}
+
+// hasNoticed reports whether the claim's reconciler has seen the child's
+// deletion. Until then it may be about to take the claim's finalizer off.
+func (r *resources[C, R]) hasNoticed(claim C) bool {
+	c := conditions.Current(claim, r.assigned)
+	return c != nil && c.Message == r.leavingMessage(claim) && controllerutil.ContainsFinalizer(claim, r.claimFinalizer)
 }
 
 // wills has the last word of each deleted claim whose child is still there,

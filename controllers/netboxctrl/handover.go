@@ -11,7 +11,7 @@ import (
 const handoverLifetime = 30 * time.Second
 
 // A handover passes what NetBox just gave a claim on to the claim's new child,
-// which saves asking again. It is only a short cut: nothing relies on it.
+// which saves asking again. It also tells of a child that the cache lacks yet.
 type handover struct{ byOwner sync.Map }
 
 type handed struct {

@@ -3,6 +3,7 @@ package netboxctrl
 import (
 	"errors"
 	"net/netip"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -56,7 +57,7 @@ func (p *pair[C, R]) request(claim C) netbox.Claim {
 	c := p.wish(claim)
 	c.Kind, c.Owner, c.Metadata = p.kind, ownerOf(claim), metadataOf(claim, c.Site)
 	c.VRF = claim.GetAnnotations()[netbox.VRFAnnotationName]
-	c.TenantAdded = claim.GetGeneration() > 1
+	c.FormerTenants = slices.DeleteFunc(tenantsOf(claim), func(tenant string) bool { return tenant == c.Tenant })
 	return c
 }
 

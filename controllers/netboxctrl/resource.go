@@ -56,6 +56,9 @@ func (r *resources[C, R]) sync(ctx context.Context, obj R) controllers.Outcome {
 		return outcomeOf(r.notReserved, err)
 	}
 	stored, fresh := r.handover.take(rec.Owner)
+	if !fresh && r.awaitsClaim(obj) {
+		return controllers.Pending().After(time.Second)
+	}
 	if !fresh || obj.GetGeneration() > 1 || stored.Value != rec.Value {
 		stored, err = r.netbox.Ensure(ctx, rec)
 	}
@@ -85,6 +88,17 @@ func (r *resources[C, R]) sync(ctx context.Context, obj R) controllers.Outcome {
 	return outcome
 }
 
+// awaitsClaim recognizes a child that was restored from backup, and that its
+// claim has not yet taken back. It gets no ID, so that fate knows it too.
+func (r *resources[C, R]) awaitsClaim(obj R) bool {
+	ref := r.claimOf(obj)
+	if ref == nil || r.status(obj).ID != 0 {
+		return false
+	}
+	_, watched := r.wills.get(ref.UID)
+	return !watched
+}
+
 // neverReserved recognizes a child that netbox-operator made from a value that
 // it had only seen free. Its claim may as well choose again.
 func (r *resources[C, R]) neverReserved(obj R) bool {
@@ -100,6 +114,8 @@ func (r *resources[C, R]) finalize(ctx context.Context, obj R) controllers.Outco
 		return controllers.Failed(r.notDeleted, err)
 	case fate == undecided:
 		return controllers.Pending().After(time.Second)
+	case fate == unclaimed:
+		return controllers.Waiting("DeletionInProgress", "The object stays for now, in case the claim is being restored from backup too").After(time.Second)
 	case fate == keep:
 		return gone
 	}

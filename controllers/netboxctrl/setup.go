@@ -34,7 +34,8 @@ const linger = 500 * time.Millisecond
 
 // Options configure the controllers. Only Instance is required.
 type Options struct {
-	// Instance, HashField and Grace are as in [netbox.Options].
+	// Instance, HashField and Grace are as in [netbox.Options]. Grace is also
+	// how long a child that is restored from backup waits for its claim.
 	Instance, HashField string
 	Grace               time.Duration
 	// Workers is how many resources of each kind are served at once, and so
@@ -126,7 +127,7 @@ func newEnv(c cluster.Cluster, backend netbox.Backend, opts Options, dryRun func
 	if err != nil {
 		return nil, err
 	}
-	opts.Instance, opts.HashField = nb.Options().Instance, nb.Options().HashField
+	opts.Instance, opts.HashField, opts.Grace = nb.Options().Instance, nb.Options().HashField, nb.Options().Grace
 	return &env{
 		opts: opts, netbox: nb, client: c.GetClient(), live: c.GetAPIReader(), recorder: controllers.NewRecorder(c),
 	}, v1.AddToScheme(c.GetScheme())

@@ -137,8 +137,6 @@ func call[Reply any](ctx context.Context, c *Client, method, path string, body [
 	return reply, nil
 }
 
-func (c *Client) errorf(cause error, format string, args ...any) *netbox.Error {
-	// A proxy's error page may repeat the request's headers.
-	message := strings.ReplaceAll(fmt.Sprintf(format, args...), c.token, "[token]")
-	return &netbox.Error{Cause: cause, Message: message}
+func errorf(cause error, format string, args ...any) *netbox.Error {
+	return &netbox.Error{Cause: cause, Message: fmt.Sprintf(format, args...)}
 }

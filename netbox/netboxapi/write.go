@@ -50,7 +50,7 @@ func (c *Client) Settle(ctx context.Context, created netbox.Object) error {
 func (c *Client) write(ctx context.Context, kind netbox.Kind, method, path string, writes []netbox.Write) ([]netbox.Object, error) {
 	body, err := encode(writes)
 	if err != nil {
-		return nil, c.errorf(netbox.ErrRefused, "cannot encode the request: %v", err)
+		return nil, errorf(netbox.ErrRefused, "cannot encode the request: %v", err)
 	}
 	rows, err := call[[]object](ctx, c, method, path, body)
 	if err != nil {

@@ -125,6 +125,9 @@ func TestContractOfWrites(t *testing.T) {
 		if r := s.want(400, "PATCH", addresses, fmt.Sprintf(`[{"id":%d,"tenant":987654321}]`, a.ID)); r.body[0] != '{' {
 			t.Errorf("a bulk PATCH named the item: %s", r.body)
 		}
+		s.want(200, "PATCH", addresses, "[]", "[]")
+		s.want(204, "DELETE", addresses, "[]")
+		s.want(200, "GET", one, "")
 		s.want(204, "DELETE", addresses, fmt.Sprintf(`[{"id":%d},{"id":987654321}]`, a.ID))
 		s.want(404, "DELETE", one, "")
 	})
