@@ -2,6 +2,7 @@ package netbox
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"go4.org/netipx"
@@ -42,7 +43,7 @@ func (l *lane) create(ctx context.Context, jobs []*job) {
 }
 
 // verify deletes the pending objects that have a rival, and returns the jobs
-// that should try again: theirs, and those that NetBox refused for a rival.
+// that should try again: theirs, and those that NetBox may have refused for a rival.
 func (l *lane) verify(ctx context.Context, jobs []*job) (losers []*job) {
 	if l.kind == Address {
 		return nil
@@ -58,7 +59,12 @@ func (l *lane) verify(ctx context.Context, jobs []*job) (losers []*job) {
 	suspects := append(alive(pending), refused...)
 	near := l.neighbours(ctx, suspects)
 	for _, j := range suspects {
-		if slices.ContainsFunc(near, j.rival) {
+		// A rival may have backed off already, so only the same refusal twice is final.
+		first := errors.Is(j.err, ErrRefused) && j.refusal != j.err.Error()
+		if first {
+			j.refusal = j.err.Error()
+		}
+		if first || slices.ContainsFunc(near, j.rival) {
 			j.err = nil
 			losers = append(losers, j)
 		}

@@ -7,6 +7,8 @@ import "net/netip"
 type job struct {
 	request
 	state
+	// refusal is what NetBox said when it last refused to create the object.
+	refusal string
 }
 
 type request struct {

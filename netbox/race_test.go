@@ -143,6 +143,16 @@ func TestAnAddressIsChosenAgainIfARangeTookItMeanwhile(t *testing.T) {
 	testkit.Equal(t, "10.0.0.4/32", f.claim(claimOf(netbox.Address, "a")).Value.String())
 }
 
+func TestARangeRefusedForARivalThatHasGoneTriesAgain(t *testing.T) {
+	f := setup(t)
+	f.SetFault(netboxtest.Once("POST", "ip-ranges", func(w http.ResponseWriter, r *http.Request, simulator http.Handler) {
+		rival := f.Add(netboxtest.Object{Kind: netbox.Range, Value: "10.0.0.2-10.0.0.3"})
+		simulator.ServeHTTP(w, r)
+		f.Remove(netbox.Range, rival.ID)
+	}))
+	testkit.Equal(t, firstValue[netbox.Range], f.claim(claimOf(netbox.Range, "a")).Value.String())
+}
+
 func TestOnlyAnUnconfirmedRangeGivesWay(t *testing.T) {
 	f, claim := setup(t), claimOf(netbox.Range, "a")
 	f.SetFault(netboxtest.Once("PATCH", "", netboxtest.Down))
