@@ -2,7 +2,6 @@ package netbox
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"go4.org/netipx"
@@ -43,7 +42,7 @@ func (l *lane) create(ctx context.Context, jobs []*job) {
 }
 
 // verify deletes the pending objects that have a rival, and returns the jobs
-// that should try again: theirs, and those that NetBox may have refused for a rival.
+// that should try again: theirs, and those that NetBox refused for a rival.
 func (l *lane) verify(ctx context.Context, jobs []*job) (losers []*job) {
 	if l.kind == Address {
 		return nil
@@ -55,16 +54,10 @@ func (l *lane) verify(ctx context.Context, jobs []*job) (losers []*job) {
 	if len(pending) > 0 {
 		setErr(pending, l.backend.Settle(ctx, *pending[0].obj))
 	}
-	refused := slices.DeleteFunc(failed(jobs, ErrRefused), func(j *job) bool { return !j.value.CIDR.IsValid() })
-	suspects := append(alive(pending), refused...)
+	suspects := append(alive(pending), refusedValues(jobs)...)
 	near := l.neighbours(ctx, suspects)
 	for _, j := range suspects {
-		// A rival may have backed off already, so only the same refusal twice is final.
-		first := errors.Is(j.err, ErrRefused) && j.refusal != j.err.Error()
-		if first {
-			j.refusal = j.err.Error()
-		}
-		if first || slices.ContainsFunc(near, j.rival) {
+		if slices.ContainsFunc(near, j.rival) {
 			j.err = nil
 			losers = append(losers, j)
 		}
@@ -79,6 +72,25 @@ func (l *lane) verify(ctx context.Context, jobs []*job) (losers []*job) {
 		j.state = state{}
 	}
 	return alive(losers)
+}
+
+// refusedValues returns the jobs that NetBox refused to create or confirm
+// with a given value.
+func refusedValues(jobs []*job) []*job {
+	return slices.DeleteFunc(failed(jobs, ErrRefused), func(j *job) bool { return !j.value.CIDR.IsValid() })
+}
+
+// forgive puts such jobs back in play and returns them. A rival can come and
+// go between two looks, so only the same refusal twice is final.
+func forgive(jobs []*job) []*job {
+	var again []*job
+	for _, j := range refusedValues(jobs) {
+		if message := j.err.Error(); message != j.refusal {
+			j.refusal, j.err = message, nil
+			again = append(again, j)
+		}
+	}
+	return again
 }
 
 // neighbours returns every object that could be a rival of one of the jobs.

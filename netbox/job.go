@@ -7,7 +7,7 @@ import "net/netip"
 type job struct {
 	request
 	state
-	// refusal is what NetBox said when it last refused to create the object.
+	// refusal is what NetBox said when it last refused the job's value.
 	refusal string
 }
 

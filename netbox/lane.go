@@ -95,6 +95,8 @@ func (l *lane) keep(ctx context.Context, jobs []*job) {
 		l.outage = nil // what that found is worth one more try
 
 		losers := l.verify(ctx, jobs)
+		l.update(ctx, where(jobs, func(j *job) bool { return j.obj != nil }))
+		losers = append(losers, forgive(jobs)...)
 		if len(losers) == 0 {
 			break
 		}
@@ -105,7 +107,6 @@ func (l *lane) keep(ctx context.Context, jobs []*job) {
 			break
 		}
 	}
-	l.update(ctx, alive(jobs))
 	l.delete(ctx, alive(jobs), func(j *job) []Object { return j.twins })
 }
 

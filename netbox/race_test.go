@@ -144,13 +144,18 @@ func TestAnAddressIsChosenAgainIfARangeTookItMeanwhile(t *testing.T) {
 }
 
 func TestARangeRefusedForARivalThatHasGoneTriesAgain(t *testing.T) {
-	f := setup(t)
-	f.SetFault(netboxtest.Once("POST", "ip-ranges", func(w http.ResponseWriter, r *http.Request, simulator http.Handler) {
-		rival := f.Add(netboxtest.Object{Kind: netbox.Range, Value: "10.0.0.2-10.0.0.3"})
-		simulator.ServeHTTP(w, r)
-		f.Remove(netbox.Range, rival.ID)
-	}))
-	testkit.Equal(t, firstValue[netbox.Range], f.claim(claimOf(netbox.Range, "a")).Value.String())
+	for _, method := range []string{"POST", "PATCH"} {
+		t.Run(method, func(t *testing.T) {
+			f := setup(t)
+			f.SetFault(netboxtest.Once(method, "ip-ranges", func(w http.ResponseWriter, r *http.Request, simulator http.Handler) {
+				rival := f.Add(netboxtest.Object{Kind: netbox.Range, Value: "10.0.0.2-10.0.0.3"})
+				simulator.ServeHTTP(w, r)
+				f.Remove(netbox.Range, rival.ID)
+			}))
+			testkit.Equal(t, firstValue[netbox.Range], f.claim(claimOf(netbox.Range, "a")).Value.String())
+			f.wantValues(netbox.Range, firstValue[netbox.Range])
+		})
+	}
 }
 
 func TestOnlyAnUnconfirmedRangeGivesWay(t *testing.T) {

@@ -4,12 +4,17 @@ package main
 import (
 	"fmt"
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 )
 
 func main() {
+	// The controllers mostly wait, and their pods' memory limits are tight.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
 	root := &cobra.Command{
 		Use:           "netclaim",
 		Short:         "Controllers that hand out network resources on Kubernetes",
