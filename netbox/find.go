@@ -7,7 +7,11 @@ import (
 
 // find looks up each job's object: by hash, and for records also by value.
 func (l *lane) find(ctx context.Context, jobs []*job) {
-	l.findByHash(ctx, where(jobs, func(j *job) bool { return len(j.hashes) > 0 }))
+	established := func(j *job) bool {
+		return j.record != nil && j.record.Established && len(j.hashes) > 0 && !j.release && !l.Unsettled(l.kind, j.owner)
+	}
+	l.findByValue(ctx, where(jobs, established))
+	l.findByHash(ctx, where(jobs, func(j *job) bool { return len(j.hashes) > 0 && (j.obj == nil || !established(j)) }))
 	l.findByValue(ctx, where(jobs, func(j *job) bool { return j.record != nil && j.obj == nil }))
 }
 

@@ -3,7 +3,9 @@ package netbox_test
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/netclaim/netclaim/internal/testkit"
@@ -267,4 +269,25 @@ func TestAnOlderObjectWithTheRecordsNewHashIsNoTwin(t *testing.T) {
 	f.ensure(record)
 	testkit.Must(t, f.client.Remove(t.Context(), record))
 	f.wantValues(netbox.Address, preserved.Value.String())
+}
+
+func TestAnEstablishedRecordIsSearchedByHashOnlyWhenMissing(t *testing.T) {
+	eachKind(t, func(t *testing.T, f *fixture, kind netbox.Kind) {
+		claim := claimOf(kind, "a")
+		record := childOf(claim, f.claim(claim))
+		record.Established = true
+		var searches atomic.Int32
+		f.SetFault(func(w http.ResponseWriter, r *http.Request, simulator http.Handler) {
+			if r.URL.Query().Has("cf_" + netbox.DefaultHashField) {
+				searches.Add(1)
+			}
+			simulator.ServeHTTP(w, r)
+		})
+		f.wantNoWrite(func() { testkit.Equal(t, record.ID, f.ensure(record).ID) })
+		testkit.Equal(t, 0, searches.Load())
+
+		f.Edit(kind, record.ID, func(o *netboxtest.Object) { o.Value = strings.ReplaceAll(o.Value, "10.", "11.") })
+		testkit.Equal(t, record.ID, f.ensure(record).ID)
+		f.wantValues(kind, firstValue[kind])
+	})
 }

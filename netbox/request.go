@@ -66,6 +66,10 @@ type Record struct {
 	// Parent is [Allocation.Parent], if known. When a claimed prefix has to be
 	// created again, it tells the prefix's ancestors from its rivals.
 	Parent netip.Prefix
+	// Established says that the object has long been in use and checked, so
+	// that it has no twin. Ensure then looks it up by value, for which NetBox
+	// has an index, and not by hash, for which it has none.
+	Established bool
 	// Adopt takes over an object with this value that no other owner has
 	// marked, and lets a range cover such addresses.
 	Adopt bool

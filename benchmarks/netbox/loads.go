@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -125,37 +127,52 @@ func (r *rig) restart(ctx context.Context, n int) error {
 	return err
 }
 
+// libraryRuns is how often a library load and its floor take turns. They are
+// short, and one pause in NetBox would decide a single run.
+const libraryRuns = 5
+
 // library has n goroutines claim through a new client, with no Kubernetes.
 func library(kind netbox.Kind) func(*rig, context.Context, int) error {
 	return func(r *rig, ctx context.Context, n int) error {
-		timed := func(act func(parentID int64) error) (cost, error) {
+		acts := []func(parentID int64) error{
+			func(parentID int64) error { _, err := r.bulk(ctx, kind, parentID, n); return err },
+			func(int64) error { return r.claimDirectly(ctx, kind, n) },
+		}
+		costs := make([][]cost, len(acts))
+		for turn := range libraryRuns * len(acts) {
+			i := turn % len(acts)
 			parentID, err := r.prepare(ctx)
 			if err != nil {
-				return cost{}, err
+				return err
 			}
-			c, err := r.measure(ctx, func() error { return act(parentID) }, func() bool { return true })
-			return c, errors.Join(err, r.reset(ctx))
-		}
-		floor, err := timed(func(parentID int64) error { _, err := r.bulk(ctx, kind, parentID, n); return err })
-		if err != nil {
-			return err
-		}
-		client, err := netbox.NewClient(r.metered, netbox.Options{Instance: "benchmark"})
-		if err != nil {
-			return err
-		}
-		c, err := timed(func(int64) error {
-			var group errgroup.Group
-			for i := range n {
-				claim := netbox.Claim{Owner: netbox.Owner{Namespace: r.namespace, Name: fmt.Sprint("claim-", i)}, Kind: kind, Parent: space.String()}
-				if kind == netbox.Prefix {
-					claim.Length = families[kind].length
-				}
-				group.Go(func() error { _, err := client.Claim(ctx, claim); return err })
+			c, err := r.measure(ctx, func() error { return acts[i](parentID) }, func() bool { return true })
+			if err = errors.Join(err, r.reset(ctx)); err != nil {
+				return err
 			}
-			return group.Wait()
-		})
-		r.report(string(kind)+" claims through the library", n, c, against(c, floor))
+			costs[i] = append(costs[i], c)
+		}
+		r.report(string(kind)+" claims through the library", n, median(costs[1]), against(median(costs[1]), median(costs[0])))
+		return nil
+	}
+}
+
+func median(costs []cost) cost {
+	slices.SortFunc(costs, func(a, b cost) int { return cmp.Compare(a.time, b.time) })
+	return costs[len(costs)/2]
+}
+
+func (r *rig) claimDirectly(ctx context.Context, kind netbox.Kind, n int) error {
+	client, err := netbox.NewClient(r.metered, netbox.Options{Instance: "benchmark"})
+	if err != nil {
 		return err
 	}
+	var group errgroup.Group
+	for i := range n {
+		claim := netbox.Claim{Owner: netbox.Owner{Namespace: r.namespace, Name: fmt.Sprint("claim-", i)}, Kind: kind, Parent: space.String()}
+		if kind == netbox.Prefix {
+			claim.Length = families[kind].length
+		}
+		group.Go(func() error { _, err := client.Claim(ctx, claim); return err })
+	}
+	return group.Wait()
 }

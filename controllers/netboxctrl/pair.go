@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -61,6 +62,10 @@ func (p *pair[C, R]) request(claim C) netbox.Claim {
 	return c
 }
 
+// established is an age by which the cache has resynced, and so a resource has
+// been searched for twins, at least once.
+const established = 24 * time.Hour
+
 // record turns a resource into a record for NetBox. If an annotation is bad it
 // returns an error, and still a record that is good enough to remove.
 func (p *pair[C, R]) record(obj R) (netbox.Record, error) {
@@ -69,6 +74,7 @@ func (p *pair[C, R]) record(obj R) (netbox.Record, error) {
 	rec := netbox.Record{
 		Owner: ownerOf(obj), ID: p.status(obj).ID, Hash: p.hashOf(obj),
 		VRF: annotations[netbox.VRFAnnotationName], Metadata: metadataOf(obj, site),
+		Established: time.Since(obj.GetCreationTimestamp().Time) > established,
 	}
 	rec.Parent, _ = netip.ParsePrefix(annotations[netbox.ParentAnnotationName]) // zero if unknown
 	var err error
