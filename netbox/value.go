@@ -2,10 +2,13 @@ package netbox
 
 import (
 	"iter"
+	"math/big"
 	"net/netip"
 	"strings"
 
 	"go4.org/netipx"
+
+	"github.com/netclaim/netclaim/ipam"
 )
 
 // A Kind is one of NetBox's three kinds of address space.
@@ -121,14 +124,7 @@ func (v Value) Addrs() iter.Seq[netip.Addr] {
 }
 
 // HasSize reports whether the value covers exactly n addresses.
-func (v Value) HasSize(n int) bool {
-	for range v.Addrs() {
-		if n--; n < 0 {
-			return false
-		}
-	}
-	return n == 0
-}
+func (v Value) HasSize(n int) bool { return ipam.Size(v.Span()).Cmp(big.NewInt(int64(n))) == 0 }
 
 func (v Value) inside(parent netip.Prefix) bool {
 	span := v.Span()

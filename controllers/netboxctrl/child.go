@@ -38,15 +38,20 @@ func (p *pair[C, R]) findChild(ctx context.Context, claim C) (R, relation, error
 	if err := p.client.Get(ctx, client.ObjectKeyFromObject(claim), child); err != nil {
 		return child, absent, client.IgnoreNotFound(err)
 	}
-	_, recognized := p.recognize(claim, child)
-	unclaimed := metav1.GetControllerOfNoCopy(child) == nil || p.claimOf(child) != nil
 	switch {
-	case !metav1.IsControlledBy(child, claim) && (!recognized || !unclaimed):
+	case !metav1.IsControlledBy(child, claim) && !p.mayTakeBack(claim, child):
 		return child, foreign, nil
 	case child.GetDeletionTimestamp() != nil:
 		return child, leaving, nil
 	}
 	return child, own, nil
+}
+
+// mayTakeBack reports whether a resource that the claim does not control bears
+// its hash, and has no controller but an earlier claim of the same name.
+func (p *pair[C, R]) mayTakeBack(claim C, child R) bool {
+	_, recognized := p.recognize(claim, child)
+	return recognized && (metav1.GetControllerOfNoCopy(child) == nil || p.claimOf(child) != nil)
 }
 
 func (p *pair[C, R]) recognize(claim C, child R) (hash string, ok bool) {
@@ -78,7 +83,9 @@ func (p *pair[C, R]) createChild(ctx context.Context, claim C, got netbox.Alloca
 func (p *pair[C, R]) updateChild(ctx context.Context, claim C, child R) (changed bool, err error) {
 	// A hash from under another instance name is kept.
 	hash, _ := p.recognize(claim, child)
-	hash = cmp.Or(hash, p.hashOf(child), p.request(claim).Hash(p.opts.Instance))
+	if hash = cmp.Or(hash, p.hashOf(child)); hash == "" {
+		hash = p.request(claim).Hash(p.opts.Instance)
+	}
 	return controllers.Patch(ctx, p.client, child, func() { p.fill(claim, child, hash) })
 }
 
