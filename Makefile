@@ -3,15 +3,16 @@ BIN := $(CURDIR)/bin
 CONTROLLER_GEN := $(BIN)/controller-gen-v0.23.0
 GOLANGCI_LINT := $(BIN)/golangci-lint-v2.15.0
 WITH_CONTROL_PLANE := hack/with-control-plane
+DOMAINS := $(patsubst controllers/%ctrl,%,$(wildcard controllers/*ctrl))
 
 .PHONY: build demo test lint vet generate check-generated
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o $(BIN)/netclaim ./cmd/netclaim
 
-# `make demo STAY=1` stays up for kubectl.
+# `make demo STAY=1` stays up for kubectl, and `make demo PARTS=egress` shows one domain.
 demo:
-	@$(WITH_CONTROL_PLANE) go run ./examples/demo $(if $(STAY),-stay)
+	@$(WITH_CONTROL_PLANE) go run ./examples/demo $(if $(STAY),-stay) $(PARTS)
 
 test:
 	$(WITH_CONTROL_PLANE) go test -race -timeout 20m ./...
@@ -25,8 +26,10 @@ vet:
 	cd benchmarks && go vet -tags goipam ./...
 
 generate: $(CONTROLLER_GEN)
-	$(CONTROLLER_GEN) object crd paths=./netbox/api/... output:crd:dir=config/crd
-	$(CONTROLLER_GEN) rbac:roleName=netclaim-netbox paths=./controllers/netboxctrl output:rbac:dir=config/rbac/netbox
+	$(CONTROLLER_GEN) object crd $(addprefix paths=./,$(wildcard */api/v*)) output:crd:dir=config/crd
+	for d in $(DOMAINS); do \
+	  $(CONTROLLER_GEN) rbac:roleName=netclaim-$$d paths=./controllers/$${d}ctrl output:rbac:dir=config/rbac/$$d || exit; \
+	done
 
 check-generated: generate
 	go mod tidy -diff
@@ -38,3 +41,5 @@ $(GOLANGCI_LINT): PACKAGE := github.com/golangci/golangci-lint/v2/cmd/golangci-l
 $(CONTROLLER_GEN) $(GOLANGCI_LINT):
 	GOBIN=$(BIN) go install $(PACKAGE)@$(lastword $(subst -, ,$@))
 	mv $(BIN)/$(notdir $(PACKAGE)) $@
+
+include $(wildcard hack/*.mk)

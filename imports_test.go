@@ -13,18 +13,37 @@ const module = "github.com/netclaim/netclaim/"
 const apimachinery = `k8s.io/(apimachinery|klog|kube-openapi|utils)|sigs.k8s.io/(json|randfill|structured-merge-diff|yaml)|` +
 	`github.com/(fxamacker|go-logr|json-iterator|modern-go|x448)|golang.org/x/(net|text)|gopkg.in/inf|go.yaml.in`
 
+const (
+	pure              = `go4.org/netipx|golang.org/x/sync|ipam$|internal/`
+	apiTypes          = apimachinery + `|k8s.io/api/|github.com/openshift/api/|github.com/metal3-io/baremetal-operator/apis/`
+	kubernetesClients = `sigs.k8s.io/controller-runtime|k8s.io/client-go`
+	sdks              = `github.com/(aws|Azure|gophercloud|ovn-kubernetes|stmcginnis)`
+	domains           = `ipam|netbox|egress|floatingip|ovn|baremetal`
+	testPackages      = `(controllers|` + domains + `)/.*test$|internal/testkit`
+)
+
 // The first rule that matches a package says what it may depend on, beside
 // the standard library. A package without a rule fails the test.
 var importRules = []struct{ packages, allowed, forbidden string }{
 	{packages: `^(ipam|internal/batch|config/.*)$`, allowed: `go4.org/netipx`},
-	{packages: `/api/v`, allowed: apimachinery},
-	{packages: `^netbox$`, allowed: `go4.org/netipx|ipam$|internal/batch$`},
-	{packages: `^netbox/netbox(api|test)$`, allowed: `go4.org/netipx|golang.org/x/sync|ipam$|internal/batch$|netbox$`},
-	{packages: `^conditions$`, allowed: `.`, forbidden: `controllers|ipam|netbox`},
-	{packages: `^controllers(/controllertest)?$`, allowed: `.`, forbidden: `ipam|netbox|controllers/.*ctrl`},
-	{packages: `^controllers/netboxctrl$`, allowed: `.`, forbidden: `netbox/netbox(api|test)|controllers/controllertest`},
-	{packages: `^cmd/`, allowed: `.`, forbidden: `(netbox|controllers)/.*test$|internal/testkit`},
-	{packages: `^(examples/.*|internal/testkit)$`, allowed: `.`},
+	{packages: `/api/`, allowed: apimachinery},
+	{packages: `^netbox$`, allowed: pure},
+	{packages: `^netbox/netbox(api|test)$`, allowed: pure + `|netbox$`},
+	{packages: `^egress$`, allowed: pure + `|` + apiTypes + `|egress/api`},
+	{packages: `^floatingip$`, allowed: pure + `|` + apiTypes + `|floatingip/api`},
+	{packages: `^ovn$`, allowed: pure + `|` + apiTypes + `|ovn/api`},
+	{packages: `^baremetal$`, allowed: pure + `|` + apiTypes + `|baremetal/api`},
+	{packages: `^egress/aws$`, allowed: `.`, forbidden: kubernetesClients + `|github.com/Azure`},
+	{packages: `^egress/azure$`, allowed: `.`, forbidden: kubernetesClients + `|github.com/aws`},
+	{packages: `^(egress/egresstest|floatingip/neutrontest|baremetal/redfishtest)$`, allowed: `.`, forbidden: kubernetesClients + `|` + sdks},
+	{packages: `^(floatingip|ovn|baremetal)/`, allowed: `.`, forbidden: kubernetesClients},
+	{packages: `^conditions$`, allowed: `.`, forbidden: `controllers|` + domains},
+	{packages: `^controllers(/controllertest)?$`, allowed: `.`, forbidden: domains + `|controllers/.*ctrl`},
+	{packages: `^controllers/netboxctrl$`, allowed: `.`, forbidden: `netbox/netboxapi|` + testPackages + `|` + sdks},
+	{packages: `^controllers/(egress|floatingip|ovn|clusterapi)ctrl$`, allowed: `.`, forbidden: testPackages + `|` + sdks},
+	{packages: `^controllers/baremetalctrl$`, allowed: `.`, forbidden: testPackages},
+	{packages: `^cmd/`, allowed: `.`, forbidden: testPackages},
+	{packages: `^(examples|internal)/`, allowed: `.`},
 }
 
 func TestImportsPointDown(t *testing.T) {

@@ -62,10 +62,16 @@ func (l *Loop[T]) Builder(mgr manager.Manager, workers int) (*builder.Builder, e
 	}
 	return builder.ControllerManagedBy(mgr).
 		For(obj, builder.WithPredicates(predicate.Funcs{UpdateFunc: needsSync})).
-		WithOptions(controller.Options{
-			MaxConcurrentReconciles: cmp.Or(workers, DefaultWorkers),
-			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](firstBackoff, maxBackoff),
-		}), nil
+		WithOptions(Workers(workers)), nil
+}
+
+// Workers returns the loop's options for a reconciler that is no [Loop], such
+// as one for Nodes: n workers, or [DefaultWorkers] for zero, and its backoff.
+func Workers(n int) controller.Options {
+	return controller.Options{
+		MaxConcurrentReconciles: cmp.Or(n, DefaultWorkers),
+		RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](firstBackoff, maxBackoff),
+	}
 }
 
 // NewRecorder returns a recorder whose events go to the core API.

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/netclaim/netclaim/benchmarks/internal/rig"
 	"github.com/netclaim/netclaim/netbox"
 	v1 "github.com/netclaim/netclaim/netbox/api/v1"
 )
@@ -28,29 +29,29 @@ var families = map[netbox.Kind]family{
 	netbox.Range:   {"IpRange", "ipRange", 0, fields{"parentPrefix": space.String(), "size": int64(8)}},
 }
 
-func (r *rig) resource(kind string, i int, spec fields) *unstructured.Unstructured {
+func (r *bench) resource(kind string, i int, spec fields) *unstructured.Unstructured {
 	return &unstructured.Unstructured{Object: fields{
 		"apiVersion": v1.GroupVersion.String(), "kind": kind, "spec": spec,
 		"metadata": fields{"namespace": r.namespace, "name": fmt.Sprint("claim-", i)},
 	}}
 }
 
-func (r *rig) claim(kind netbox.Kind, i int) *unstructured.Unstructured {
+func (r *bench) claim(kind netbox.Kind, i int) *unstructured.Unstructured {
 	return r.resource(families[kind].child+"Claim", i, families[kind].spec)
 }
 
-func (r *rig) list(ctx context.Context, kind string) ([]unstructured.Unstructured, error) {
+func (r *bench) list(ctx context.Context, kind string) ([]unstructured.Unstructured, error) {
 	list := &unstructured.UnstructuredList{}
 	list.SetGroupVersionKind(v1.GroupVersion.WithKind(kind + "List"))
-	err := r.plane.Client.List(ctx, list, client.InNamespace(r.namespace))
+	err := r.Plane.Client.List(ctx, list, client.InNamespace(r.namespace))
 	return list.Items, err
 }
 
 // apply creates the claims from to to-1 at once, and waits until every claim
 // has a value of its own.
-func (r *rig) apply(ctx context.Context, kind netbox.Kind, from, to int) (cost, error) {
-	return r.measure(ctx, func() error {
-		return each(to-from, func(i int) error { return r.plane.Client.Create(ctx, r.claim(kind, from+i)) })
+func (r *bench) apply(ctx context.Context, kind netbox.Kind, from, to int) (rig.Cost, error) {
+	return r.Measure(ctx, func() error {
+		return rig.Each(to-from, func(i int) error { return r.Plane.Client.Create(ctx, r.claim(kind, from+i)) })
 	}, func() bool {
 		claims, _ := r.list(ctx, families[kind].child+"Claim") // an error counts as not done
 		values := map[string]bool{}
@@ -64,11 +65,11 @@ func (r *rig) apply(ctx context.Context, kind netbox.Kind, from, to int) (cost, 
 }
 
 // start runs the operator and has it serve claim 0, so that it knows the parent.
-func (r *rig) start(ctx context.Context, kind netbox.Kind) error {
+func (r *bench) start(ctx context.Context, kind netbox.Kind) error {
 	if _, err := r.prepare(ctx); err != nil {
 		return err
 	}
-	if err := r.startOperator(); err != nil {
+	if err := r.StartOperator(); err != nil {
 		return err
 	}
 	_, err := r.apply(ctx, kind, 0, 1)

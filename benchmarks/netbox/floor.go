@@ -13,11 +13,12 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/netclaim/netclaim/benchmarks/internal/rig"
 	"github.com/netclaim/netclaim/netbox"
 )
 
 // bulk allocates n marked objects in one request.
-func (r *rig) bulk(ctx context.Context, kind netbox.Kind, parentID int64, n int) ([]netbox.Object, error) {
+func (r *bench) bulk(ctx context.Context, kind netbox.Kind, parentID int64, n int) ([]netbox.Object, error) {
 	writes := make([]netbox.Write, n)
 	for i := range writes {
 		description, _ := netbox.Owner{Namespace: r.namespace, Name: fmt.Sprint("claim-", i)}.Describe("")
@@ -32,12 +33,12 @@ func (r *rig) bulk(ctx context.Context, kind netbox.Kind, parentID int64, n int)
 // floor creates n claims and then makes only the writes that serving them
 // takes: a finalizer on and off, the allocation, a child, two statuses and
 // three events. It reads nothing and decides nothing.
-func (r *rig) floor(ctx context.Context, kind netbox.Kind, n int) (cost, error) {
+func (r *bench) floor(ctx context.Context, kind netbox.Kind, n int) (rig.Cost, error) {
 	parentID, err := r.prepare(ctx)
 	if err != nil {
-		return cost{}, err
+		return rig.Cost{}, err
 	}
-	c, f := r.meteredClient, families[kind]
+	c, f := r.Metered, families[kind]
 	patch := func(format string, args ...any) client.Patch {
 		return client.RawPatch(types.MergePatchType, fmt.Appendf(nil, format, args...))
 	}
@@ -52,11 +53,11 @@ func (r *rig) floor(ctx context.Context, kind netbox.Kind, n int) (cost, error) 
 			Reason:         "Served", Message: "The value is in NetBox", Type: corev1.EventTypeNormal,
 		})
 	}
-	return r.measure(ctx, func() error {
+	return r.Measure(ctx, func() error {
 		claims := make([]*unstructured.Unstructured, n)
-		if err := each(n, func(i int) error {
+		if err := rig.Each(n, func(i int) error {
 			claims[i] = r.claim(kind, i)
-			return errors.Join(r.plane.Client.Create(ctx, claims[i]),
+			return errors.Join(r.Plane.Client.Create(ctx, claims[i]),
 				c.Patch(ctx, claims[i], patch(`{"metadata":{"finalizers":[%q]}}`, netbox.AllocationFinalizerName)))
 		}); err != nil {
 			return err
@@ -65,7 +66,7 @@ func (r *rig) floor(ctx context.Context, kind netbox.Kind, n int) (cost, error) 
 		if err != nil {
 			return err
 		}
-		return each(n, func(i int) error {
+		return rig.Each(n, func(i int) error {
 			claim, o := claims[i], objects[i]
 			child := r.resource(f.child, i, fields{f.value: o.Value.String(), "customFields": fields{netbox.DefaultHashField: fmt.Sprintf("%040d", i)}})
 			child.SetFinalizers([]string{netbox.IpAddressFinalizerName})

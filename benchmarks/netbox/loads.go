@@ -1,43 +1,38 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/netclaim/netclaim/benchmarks/internal/rig"
 	"github.com/netclaim/netclaim/netbox"
 )
 
 type load struct {
 	name string
 	size int
-	run  func(r *rig, ctx context.Context, n int) error
+	run  func(r *bench, ctx context.Context, n int) error
 }
 
 var loads = []load{
 	{"addresses", 300, burst(netbox.Address)},
 	{"prefixes", 300, burst(netbox.Prefix)},
 	{"ranges", 100, burst(netbox.Range)},
-	{"trickle", 300, (*rig).trickle},
-	{"one more", 3000, (*rig).oneMore},
-	{"restart", 1000, (*rig).restart},
+	{"trickle", 300, (*bench).trickle},
+	{"one more", 3000, (*bench).oneMore},
+	{"restart", 1000, (*bench).restart},
 	{"library addresses", 300, library(netbox.Address)},
 	{"library prefixes", 300, library(netbox.Prefix)},
 }
 
-func against(c, floor cost) string {
-	return fmt.Sprintf("%.2fx the floor of %.2f s", c.time.Seconds()/floor.time.Seconds(), floor.time.Seconds())
-}
-
 // burst applies n claims at once, and then deletes them at once.
-func burst(kind netbox.Kind) func(*rig, context.Context, int) error {
-	return func(r *rig, ctx context.Context, n int) error {
-		var floor cost
+func burst(kind netbox.Kind) func(*bench, context.Context, int) error {
+	return func(r *bench, ctx context.Context, n int) error {
+		var floor rig.Cost
 		if kind != netbox.Range {
 			var err error
 			floor, err = r.floor(ctx, kind, n)
@@ -52,22 +47,22 @@ func burst(kind netbox.Kind) func(*rig, context.Context, int) error {
 		if err != nil {
 			return err
 		}
-		remark := r.peakMemory()
-		if floor.time > 0 {
-			remark = against(c, floor) + ", " + remark
+		remark := r.PeakMemory()
+		if floor.Time > 0 {
+			remark = c.Against(floor) + ", " + remark
 		}
-		r.report(string(kind)+" claims at once", n, c, remark)
+		r.Report(string(kind)+" claims at once", n, c, remark)
 		c, err = r.remove(ctx, kind, func() error {
-			return each(n, func(i int) error { return r.plane.Client.Delete(ctx, r.claim(kind, i+1)) })
+			return rig.Each(n, func(i int) error { return r.Plane.Client.Delete(ctx, r.claim(kind, i+1)) })
 		})
-		r.report("  deleted at once", n, c, "")
+		r.Report("  deleted at once", n, c, "")
 		return err
 	}
 }
 
 // trickle deletes at the pace of kube-controller-manager's garbage collector,
 // whose default is 20 requests a second.
-func (r *rig) trickle(ctx context.Context, n int) error {
+func (r *bench) trickle(ctx context.Context, n int) error {
 	if err := r.start(ctx, netbox.Address); err != nil {
 		return err
 	}
@@ -79,26 +74,26 @@ func (r *rig) trickle(ctx context.Context, n int) error {
 		defer tick.Stop()
 		for i := range n {
 			<-tick.C
-			if err := r.plane.Client.Delete(ctx, r.claim(netbox.Address, i+1)); err != nil {
+			if err := r.Plane.Client.Delete(ctx, r.claim(netbox.Address, i+1)); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
-	r.report("address claims deleted at 20 a second", n, c, "")
+	r.Report("address claims deleted at 20 a second", n, c, "")
 	return err
 }
 
 // remove measures act until only claim 0's child and object are left.
-func (r *rig) remove(ctx context.Context, kind netbox.Kind, act func() error) (cost, error) {
-	return r.measure(ctx, act, func() bool {
+func (r *bench) remove(ctx context.Context, kind netbox.Kind, act func() error) (rig.Cost, error) {
+	return r.Measure(ctx, act, func() bool {
 		children, _ := r.list(ctx, families[kind].child) // an error counts as not done
 		objects, _ := r.objects(ctx, kind)
 		return len(children) == 1 && (len(objects) == 1 || len(objects) == 2 && kind == netbox.Prefix)
 	})
 }
 
-func (r *rig) oneMore(ctx context.Context, n int) error {
+func (r *bench) oneMore(ctx context.Context, n int) error {
 	if err := r.start(ctx, netbox.Address); err != nil {
 		return err
 	}
@@ -107,23 +102,23 @@ func (r *rig) oneMore(ctx context.Context, n int) error {
 		if err != nil {
 			return err
 		}
-		r.report(fmt.Sprintf("address claims with %d held", step[0]), step[1]-step[0], c, r.peakMemory())
+		r.Report(fmt.Sprintf("address claims with %d held", step[0]), step[1]-step[0], c, r.PeakMemory())
 	}
 	return nil
 }
 
-func (r *rig) restart(ctx context.Context, n int) error {
+func (r *bench) restart(ctx context.Context, n int) error {
 	if err := r.start(ctx, netbox.Address); err != nil {
 		return err
 	}
 	if _, err := r.apply(ctx, netbox.Address, 1, n); err != nil {
 		return err
 	}
-	r.stopOperator()
+	r.StopOperator()
 	// An operator may look at NetBox once before it lists its resources.
 	started := time.Now()
-	c, err := r.measure(ctx, r.startOperator, func() bool { return time.Since(started) > 10*time.Second })
-	r.report("restart", n, c, fmt.Sprintf("%d NetBox writes, %s", c.netboxWrites, r.peakMemory()))
+	c, err := r.Measure(ctx, r.StartOperator, func() bool { return time.Since(started) > 10*time.Second })
+	r.Report("restart", n, c, fmt.Sprintf("%d NetBox writes, %s", c.BackendWrites, r.PeakMemory()))
 	return err
 }
 
@@ -132,36 +127,31 @@ func (r *rig) restart(ctx context.Context, n int) error {
 const libraryRuns = 5
 
 // library has n goroutines claim through a new client, with no Kubernetes.
-func library(kind netbox.Kind) func(*rig, context.Context, int) error {
-	return func(r *rig, ctx context.Context, n int) error {
+func library(kind netbox.Kind) func(*bench, context.Context, int) error {
+	return func(r *bench, ctx context.Context, n int) error {
 		acts := []func(parentID int64) error{
 			func(parentID int64) error { _, err := r.bulk(ctx, kind, parentID, n); return err },
 			func(int64) error { return r.claimDirectly(ctx, kind, n) },
 		}
-		costs := make([][]cost, len(acts))
+		costs := make([][]rig.Cost, len(acts))
 		for turn := range libraryRuns * len(acts) {
 			i := turn % len(acts)
 			parentID, err := r.prepare(ctx)
 			if err != nil {
 				return err
 			}
-			c, err := r.measure(ctx, func() error { return acts[i](parentID) }, func() bool { return true })
+			c, err := r.Measure(ctx, func() error { return acts[i](parentID) }, func() bool { return true })
 			if err = errors.Join(err, r.reset(ctx)); err != nil {
 				return err
 			}
 			costs[i] = append(costs[i], c)
 		}
-		r.report(string(kind)+" claims through the library", n, median(costs[1]), against(median(costs[1]), median(costs[0])))
+		r.Report(string(kind)+" claims through the library", n, rig.Median(costs[1]), rig.Median(costs[1]).Against(rig.Median(costs[0])))
 		return nil
 	}
 }
 
-func median(costs []cost) cost {
-	slices.SortFunc(costs, func(a, b cost) int { return cmp.Compare(a.time, b.time) })
-	return costs[len(costs)/2]
-}
-
-func (r *rig) claimDirectly(ctx context.Context, kind netbox.Kind, n int) error {
+func (r *bench) claimDirectly(ctx context.Context, kind netbox.Kind, n int) error {
 	client, err := netbox.NewClient(r.metered, netbox.Options{Instance: "benchmark"})
 	if err != nil {
 		return err

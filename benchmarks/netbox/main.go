@@ -12,53 +12,27 @@ package main
 import (
 	"context"
 	"errors"
-	"flag"
-	"fmt"
-	"os"
-	"regexp"
-	"text/tabwriter"
 
-	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
+	"github.com/netclaim/netclaim/benchmarks/internal/rig"
+	"github.com/netclaim/netclaim/config/crd"
+	"github.com/netclaim/netclaim/controllers/controllertest"
+	v1 "github.com/netclaim/netclaim/netbox/api/v1"
 )
 
 func main() {
-	scale := flag.Float64("scale", 1, "factor on the size of every load")
-	only := flag.String("run", "", "regular expression for the loads to run")
-	flag.Parse()
-	pattern, err := regexp.Compile(*only)
-	if err == nil && flag.NArg() == 0 {
-		err = errors.New("name the operator's binary and its arguments")
-	}
-	if err == nil {
-		err = run(signals.SetupSignalHandler(), flag.Args(), *scale, pattern)
-	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "netbox:", err)
-		os.Exit(1)
-	}
-}
-
-func run(ctx context.Context, command []string, scale float64, only *regexp.Regexp) (err error) {
-	r, err := newRig(ctx, command)
-	defer func() { err = errors.Join(err, r.close()) }()
-	if err != nil {
-		return err
-	}
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	defer table.Flush()
-	fmt.Fprintf(table, "NetBox %s\tclaims\tNetBox requests\tKubernetes writes\ttime\t\n", r.version)
-	r.report = func(name string, claims int, c cost, remark string) {
-		n := float64(claims)
-		fmt.Fprintf(table, "%s\t%d\t%d (%.2f each)\t%d (%.2f each)\t%.2f s\t%s\n",
-			name, claims, c.requests, float64(c.requests)/n, c.writes, float64(c.writes)/n, c.time.Seconds(), remark)
-	}
-	for _, l := range loads {
-		if !only.MatchString(l.name) {
-			continue
+	rig.Main(&controllertest.ControlPlane{CRDs: crd.FS, AddToScheme: v1.AddToScheme}, func(ctx context.Context, r *rig.Rig) error {
+		b := &bench{Rig: r}
+		if err := b.connectNetBox(ctx); err != nil {
+			return err
 		}
-		if err := errors.Join(l.run(r, ctx, max(1, int(float64(l.size)*scale))), r.reset(context.WithoutCancel(ctx))); err != nil {
-			return fmt.Errorf("%s: %w", l.name, err)
+		r.Header("NetBox "+b.version, "claims", "NetBox requests")
+		for _, l := range loads {
+			if err := r.Load(l.name, l.size, func(n int) error {
+				return errors.Join(l.run(b, ctx, n), b.reset(context.WithoutCancel(ctx)))
+			}); err != nil {
+				return err
+			}
 		}
-	}
-	return nil
+		return nil
+	})
 }

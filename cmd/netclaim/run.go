@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"go.uber.org/zap/zapcore"
@@ -38,7 +39,13 @@ func runCommand() *cobra.Command {
 		Use:   "run",
 		Short: "Run one set of controllers",
 		Args:  cobra.NoArgs,
-		RunE:  func(*cobra.Command, []string) error { return errors.New("say which controllers to run: netbox") },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			var names []string
+			for _, sub := range cmd.Commands() {
+				names = append(names, sub.Name())
+			}
+			return fmt.Errorf("say which controllers to run: %s", strings.Join(names, ", "))
+		},
 		PersistentPreRun: func(*cobra.Command, []string) {
 			log.SetLogger(zap.New(zap.UseFlagOptions(&r.zap)))
 			klog.SetLogger(log.Log)
@@ -55,7 +62,7 @@ func runCommand() *cobra.Command {
 	r.zap.BindFlags(goFlags)
 	flags.AddGoFlagSet(goFlags)
 
-	cmd.AddCommand(netboxCommand(r))
+	cmd.AddCommand(netboxCommand(r), egressCommand(r), floatingipCommand(r), ovnCommand(r), baremetalCommand(r), clusterapiCommand(r))
 	return cmd
 }
 

@@ -6,11 +6,9 @@
 package controllertest
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"sync"
@@ -20,10 +18,8 @@ import (
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/yaml"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -43,6 +39,11 @@ var ErrNoBinaries = errors.New("KUBEBUILDER_ASSETS must name a folder with kube-
 type ControlPlane struct {
 	// CRDs holds the definitions to install, as *.yaml files at its root.
 	CRDs fs.FS
+	// MoreCRDs holds further folders like it.
+	MoreCRDs []fs.FS
+	// ModuleCRDs names definitions in the Go modules that the program depends
+	// on: for each module, patterns of its files. It needs the go command.
+	ModuleCRDs map[string][]string
 	// AddToScheme, if set, adds their Go types to Client's scheme.
 	AddToScheme func(*runtime.Scheme) error
 
@@ -91,7 +92,7 @@ func (p *ControlPlane) start() error {
 		return ErrNoBinaries
 	}
 	log.SetLogger(logr.Discard()) // no effect if the program has set one
-	crds, err := readCRDs(p.CRDs)
+	crds, err := p.readCRDs()
 	if err != nil {
 		return err
 	}
@@ -117,41 +118,6 @@ func (p *ControlPlane) start() error {
 		return err
 	}
 	return collectGarbage(ctx, p.Config, crds)
-}
-
-func readCRDs(files fs.FS) (crds []*apiextensionsv1.CustomResourceDefinition, err error) {
-	if files == nil {
-		return nil, nil
-	}
-	names, err := fs.Glob(files, "*.yaml")
-	for _, name := range names {
-		data, err := fs.ReadFile(files, name)
-		if err != nil {
-			return nil, err
-		}
-		found, err := Decode[apiextensionsv1.CustomResourceDefinition](data)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
-		}
-		crds = append(crds, found...)
-	}
-	return crds, err
-}
-
-// Decode reads every document of a YAML file as a T.
-func Decode[T any](data []byte) ([]*T, error) {
-	var docs []*T
-	for decoder := yaml.NewYAMLToJSONDecoder(bytes.NewReader(data)); ; {
-		var doc *T
-		switch err := decoder.Decode(&doc); {
-		case errors.Is(err, io.EOF):
-			return docs, nil
-		case err != nil:
-			return nil, err
-		case doc != nil:
-			docs = append(docs, doc)
-		}
-	}
 }
 
 // Namespace creates a namespace for one test and returns its name.

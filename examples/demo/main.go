@@ -1,5 +1,7 @@
-// Command demo starts a kube-apiserver and a simulated NetBox on loopback, and
-// has the NetBox controllers serve the sample claims. Run it with `make demo`.
+// Command demo starts a kube-apiserver and simulated backends on loopback, and
+// has each domain's controllers serve its samples. Run it with `make demo`.
+//
+//	demo [-stay] [PART...]
 package main
 
 import (
@@ -7,86 +9,82 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io/fs"
+	"maps"
 	"os"
-	"path/filepath"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime"
-	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
-	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/netclaim/netclaim/config/crd"
 	"github.com/netclaim/netclaim/controllers/controllertest"
-	"github.com/netclaim/netclaim/controllers/netboxctrl"
-	"github.com/netclaim/netclaim/netbox"
-	v1 "github.com/netclaim/netclaim/netbox/api/v1"
-	"github.com/netclaim/netclaim/netbox/netboxapi"
-	"github.com/netclaim/netclaim/netbox/netboxtest"
 )
+
+// A part shows one domain.
+type part struct {
+	name string
+	// crds and moduleCRDs are other projects' kinds that it needs.
+	crds        fs.FS
+	moduleCRDs  map[string][]string
+	addToScheme func(*runtime.Scheme) error
+	run         func(context.Context, *stage) error
+}
+
+var parts = []part{netboxPart, egressPart, floatingipPart, ovnPart, baremetalPart, clusterapiPart}
 
 func main() {
 	stay := flag.Bool("stay", false, "stay up until interrupted, for kubectl")
 	flag.Parse()
-	if err := run(signals.SetupSignalHandler(), *stay); err != nil {
+	if err := run(signals.SetupSignalHandler(), flag.Args(), *stay); err != nil {
 		fmt.Fprintln(os.Stderr, "demo:", err)
 		os.Exit(1)
 	}
 }
 
-func run(ctx context.Context, stay bool) (err error) {
-	fmt.Println("Starting kube-apiserver and a simulated NetBox.")
-	sim := netboxtest.NewServer(netboxtest.Options{})
-	defer sim.Close()
-	sim.AddPrefix("192.0.2.0/24")
-	sim.AddPrefix("198.51.100.0/24")
-	sim.Add(netboxtest.Object{Kind: netbox.Prefix, Value: "2001:db8::/48", Tenant: "Example"})
-
-	plane := &controllertest.ControlPlane{CRDs: crd.FS, AddToScheme: v1.AddToScheme}
-	defer func() { err = errors.Join(err, plane.Stop()) }()
+func run(ctx context.Context, names []string, stay bool) (err error) {
+	chosen, err := choose(names)
+	if err != nil {
+		return err
+	}
+	var types runtime.SchemeBuilder
+	plane := &controllertest.ControlPlane{CRDs: crd.FS, ModuleCRDs: map[string][]string{}, AddToScheme: types.AddToScheme}
+	chosen = slices.DeleteFunc(chosen, func(p part) bool { return p.run == nil })
+	for _, p := range chosen {
+		types.Register(p.addToScheme)
+		plane.MoreCRDs = append(plane.MoreCRDs, p.crds)
+		maps.Copy(plane.ModuleCRDs, p.moduleCRDs)
+	}
+	fmt.Println("Starting kube-apiserver.")
+	s := &stage{ControlPlane: plane}
+	ctx, s.fail = context.WithCancelCause(ctx)
+	defer func() { err = errors.Join(err, s.end()) }()
 	if err := plane.Start(); err != nil {
 		return err
 	}
-
-	// This is all that an operator needs to embed the controllers.
-	mgr, err := manager.New(plane.Config, manager.Options{Scheme: runtime.NewScheme(), Metrics: metricsserver.Options{BindAddress: "0"}})
-	if err != nil {
-		return err
+	for _, p := range chosen {
+		fmt.Printf("\n== %s ==\n\n", p.name)
+		if err := p.run(ctx, s); err != nil {
+			return fmt.Errorf("%s: %w", p.name, errors.Join(err, context.Cause(ctx)))
+		}
 	}
-	backend, err := netboxapi.New(sim.URL, netboxtest.Token, netboxapi.Options{})
-	if err != nil {
-		return err
+	if stay {
+		return s.stayUp(ctx)
 	}
-	if err := netboxctrl.Setup(mgr, backend, netboxctrl.Options{Instance: "demo"}); err != nil {
-		return err
-	}
-	ctx, stop := context.WithCancel(ctx)
-	ended := make(chan error, 1)
-	go func() { ended <- mgr.Start(ctx); stop() }()
-	defer func() { stop(); err = errors.Join(err, <-ended) }()
-
-	if err := (tour{plane.Client, sim}).run(ctx); err != nil || !stay {
-		return err
-	}
-	return stayUp(ctx, plane.Kubeconfig, sim.URL)
+	return nil
 }
 
-func stayUp(ctx context.Context, kubeconfig []byte, netboxURL string) error {
-	dir, err := os.MkdirTemp("", "netclaim-demo")
-	if err != nil {
-		return err
+// choose returns the named parts, or all.
+func choose(names []string) (chosen []part, err error) {
+	if len(names) == 0 {
+		return parts, nil
 	}
-	defer os.RemoveAll(dir)
-	path := filepath.Join(dir, "kubeconfig")
-	if err := os.WriteFile(path, kubeconfig, 0o600); err != nil {
-		return err
+	for _, name := range names {
+		i := slices.IndexFunc(parts, func(p part) bool { return p.name == name })
+		if i < 0 {
+			return nil, fmt.Errorf("there is no part %q; the parts are named like the commands of `netclaim run`", name)
+		}
+		chosen = append(chosen, parts[i])
 	}
-	fmt.Printf(`
-Staying up until Ctrl-C. In another terminal:
-
-  export KUBECONFIG=%s PATH=%s:$PATH
-  kubectl get ipaddressclaims,prefixclaims,iprangeclaims
-  curl -H 'Authorization: Token %s' %s/api/ipam/ip-addresses/
-`, path, os.Getenv("KUBEBUILDER_ASSETS"), netboxtest.Token, netboxURL)
-	<-ctx.Done()
-	return nil
+	return chosen, nil
 }

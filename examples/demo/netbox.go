@@ -3,34 +3,57 @@ package main
 import (
 	"context"
 	"fmt"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/netclaim/netclaim/config/samples"
 	"github.com/netclaim/netclaim/controllers/controllertest"
+	"github.com/netclaim/netclaim/controllers/netboxctrl"
 	"github.com/netclaim/netclaim/netbox"
 	v1 "github.com/netclaim/netclaim/netbox/api/v1"
+	"github.com/netclaim/netclaim/netbox/netboxapi"
 	"github.com/netclaim/netclaim/netbox/netboxtest"
 )
 
-// A tour does what a user would do with kubectl.
-type tour struct {
+var netboxPart = part{name: "netbox", addToScheme: v1.AddToScheme, run: func(ctx context.Context, s *stage) error {
+	sim := netboxtest.NewServer(netboxtest.Options{})
+	s.atEnd(sim.Close)
+	sim.AddPrefix("192.0.2.0/24")
+	sim.AddPrefix("198.51.100.0/24")
+	sim.Add(netboxtest.Object{Kind: netbox.Prefix, Value: "2001:db8::/48", Tenant: "Example"})
+
+	// This is all that an operator needs to embed the controllers.
+	backend, err := netboxapi.New(sim.URL, netboxtest.Token, netboxapi.Options{})
+	if err != nil {
+		return err
+	}
+	if err := s.start(func(mgr manager.Manager) error {
+		return netboxctrl.Setup(mgr, backend, netboxctrl.Options{Instance: "demo"})
+	}); err != nil {
+		return err
+	}
+	s.suggest("kubectl get ipaddressclaims,prefixclaims,iprangeclaims")
+	s.suggest(fmt.Sprintf("curl -H 'Authorization: Token %s' %s/api/ipam/ip-addresses/", netboxtest.Token, sim.URL))
+	return netboxTour{s.Client, sim}.run(ctx)
+}}
+
+// A netboxTour does what a user would do with kubectl.
+type netboxTour struct {
 	client client.Client
 	netbox *netboxtest.Server
 }
 
 var valueFields = map[string]string{"IpAddressClaim": "ipAddress", "PrefixClaim": "prefix", "IpRangeClaim": "ipRange"}
 
-func (t tour) run(ctx context.Context) error {
+func (t netboxTour) run(ctx context.Context) error {
 	claims, err := controllertest.Decode[unstructured.Unstructured](samples.NetBox)
 	if err != nil {
 		return err
 	}
-	fmt.Println("\nApplying config/samples/netbox.yaml:")
+	fmt.Println("Applying config/samples/netbox.yaml:")
 	var preserved *unstructured.Unstructured
 	var first string
 	for _, claim := range claims {
@@ -70,7 +93,7 @@ func (t tour) run(ctx context.Context) error {
 }
 
 // apply creates a claim, waits for its value and prints it.
-func (t tour) apply(ctx context.Context, claim *unstructured.Unstructured) (value string, err error) {
+func (t netboxTour) apply(ctx context.Context, claim *unstructured.Unstructured) (value string, err error) {
 	if err := t.client.Create(ctx, claim); err != nil {
 		return "", err
 	}
@@ -84,8 +107,4 @@ func (t tour) apply(ctx context.Context, claim *unstructured.Unstructured) (valu
 	}
 	fmt.Printf("  %-15s %-15s %s\n", claim.GetKind(), claim.GetName(), value)
 	return value, nil
-}
-
-func until(ctx context.Context, condition func() bool) error {
-	return wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, time.Minute, true, func(context.Context) (bool, error) { return condition(), nil })
 }

@@ -1,0 +1,3 @@
+package main
+
+var baremetalPart = part{name: "baremetal"}

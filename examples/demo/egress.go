@@ -1,0 +1,3 @@
+package main
+
+var egressPart = part{name: "egress"}

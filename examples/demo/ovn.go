@@ -1,0 +1,3 @@
+package main
+
+var ovnPart = part{name: "ovn"}
