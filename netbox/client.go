@@ -98,6 +98,20 @@ func (c *Client) Claim(ctx context.Context, claim Claim) (Allocation, error) {
 	return Allocation{Object: *s.obj, Hash: r.hashes[0], Parent: cmp.Or(s.source, r.parent)}, nil
 }
 
+// Lookup returns the claim's object as it is, if there is one. It writes nothing.
+func (c *Client) Lookup(ctx context.Context, claim Claim) (got Allocation, found bool, err error) {
+	r, err := claim.parse(c.opts.Instance)
+	if err != nil {
+		return Allocation{}, false, err
+	}
+	r.peek = true
+	s, err := c.do(ctx, claim.Kind, r)
+	if err != nil || s.obj == nil {
+		return Allocation{}, false, err
+	}
+	return Allocation{Object: *s.obj, Hash: r.hashes[0], Parent: r.parent}, true, nil
+}
+
 // Release deletes the claim's object. A claim that holds nothing is no error.
 func (c *Client) Release(ctx context.Context, claim Claim) error {
 	r, err := claim.parse(c.opts.Instance)

@@ -45,6 +45,9 @@ type Error struct {
 	// Items is set by a [Backend] when NetBox named the bad items of a bulk
 	// write: one entry per item, nil for the good ones.
 	Items []error
+
+	// unclaimed says, of an ErrHeld, that the holder did not come from a claim.
+	unclaimed bool
 }
 
 // Error returns the message.

@@ -14,6 +14,8 @@ type job struct {
 type request struct {
 	owner   Owner
 	release bool
+	// peek asks only what there is.
+	peek bool
 	meta    Metadata
 	vrf     string
 	// hashes are the marks that prove ownership. The first is the one to write.

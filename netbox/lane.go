@@ -67,7 +67,7 @@ func (l *lane) serve(ctx context.Context, jobs []*job) {
 	}
 	l.find(ctx, jobs)
 	l.release(ctx, where(jobs, func(j *job) bool { return j.release }))
-	l.keep(ctx, where(jobs, func(j *job) bool { return !j.release }))
+	l.keep(ctx, where(jobs, func(j *job) bool { return !j.release && !j.peek }))
 }
 
 func (l *lane) release(ctx context.Context, jobs []*job) {

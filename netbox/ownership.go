@@ -1,6 +1,7 @@
 package netbox
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -171,5 +172,6 @@ func (j *job) heldBy(o marked) error {
 	if !o.managed() && !j.claimed() && adoptable {
 		hint = adopt
 	}
-	return errorf(ErrHeld, "%s %s collides with %s in NetBox, held by %s%s", j.value.Kind, j.value, o.Object, holder, hint)
+	message := fmt.Sprintf("%s %s collides with %s in NetBox, held by %s%s", j.value.Kind, j.value, o.Object, holder, hint)
+	return &Error{Cause: ErrHeld, Message: message, unclaimed: !o.fromClaim()}
 }
