@@ -27,6 +27,7 @@ const (
 var importRules = []struct{ packages, allowed, forbidden string }{
 	{packages: `^(ipam|internal/batch|config/.*)$`, allowed: `go4.org/netipx`},
 	{packages: `/api/`, allowed: apimachinery},
+	{packages: `^ipam/clusterapi$`, allowed: pure + `|` + apimachinery + `|ipam/api|netbox$`},
 	{packages: `^netbox$`, allowed: pure},
 	{packages: `^netbox/netbox(api|test)$`, allowed: pure + `|netbox$`},
 	{packages: `^egress$`, allowed: pure + `|` + apiTypes + `|egress/api`},

@@ -1,0 +1,77 @@
+package clusterapi
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"go4.org/netipx"
+
+	"github.com/netclaim/netclaim/ipam"
+)
+
+// Conflict returns [ipam.ErrAllocated] if an older IPAddress of the same
+// network has the address of this one, as can happen when backups are merged.
+func (b *Book) Conflict(name Name) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	mine := b.holdings[holder{name, stored}]
+	for _, other := range b.others(name, mine) {
+		age := b.holdings[other].Since.Compare(mine.Since)
+		if other.role == stored && (age < 0 || age == 0 && other.name.String() < name.String()) {
+			return allocated(mine.Addr, other)
+		}
+	}
+	return nil
+}
+
+// storedAt returns the address of a name's IPAddress, or the zero Addr.
+func (b *Book) storedAt(name Name) netip.Addr {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.holdings[holder{name, stored}].Addr
+}
+
+func (b *Book) contested(name Name, at Holding) error {
+	if others := b.others(name, at); len(others) > 0 {
+		return allocated(at.Addr, others[0])
+	}
+	return nil
+}
+
+func allocated(addr netip.Addr, to holder) error {
+	return fmt.Errorf("%s is %w to %s", addr, ipam.ErrAllocated, to.name)
+}
+
+// others returns the claims and IPAddresses of other names that hold the same
+// address, in the order of their names.
+func (b *Book) others(name Name, at Holding) []holder {
+	if !at.Addr.IsValid() {
+		return nil
+	}
+	others := slices.DeleteFunc(b.network(b.accounts[at.Pool]).holders(at.Addr), func(h holder) bool { return h.name == name || h.role > stored })
+	slices.SortFunc(others, func(x, y holder) int { return strings.Compare(x.name.String(), y.name.String()) })
+	return others
+}
+
+// inUse reports whether the IPAddress of another claim has the address.
+func (b *Book) inUse(name Name, at Holding) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.ContainsFunc(b.others(name, at), func(other holder) bool { return b.holdings[other].claimed })
+}
+
+// usersIn returns the claims of a pool whose IPAddresses are in a set.
+func (b *Book) usersIn(key PoolKey, set *netipx.IPSet) (names []Name) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.edit(key, func(a *account) {
+		for h := range a.holders {
+			if at := b.holdings[h]; at.claimed && set.Contains(at.Addr) {
+				names = append(names, h.name)
+			}
+		}
+	})
+	return names
+}
