@@ -1,0 +1,137 @@
+package clusterapictrl
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/util/workqueue"
+	ipamv1 "sigs.k8s.io/cluster-api/api/ipam/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/netclaim/netclaim/ipam/clusterapi"
+)
+
+// countDelay lets a burst of claims share one write of their pool's status.
+const countDelay = 500 * time.Millisecond
+
+// The cache's indexes. Their names are unlike those of any embedding program.
+const (
+	byPool    = "ipam.netclaim.io/pool"
+	byCluster = "ipam.netclaim.io/cluster"
+)
+
+type workQueue = workqueue.TypedRateLimitingInterface[reconcile.Request]
+
+// A queue is a source through which one controller wakes another. What comes
+// before its start is dropped, since a controller begins with everything.
+type queue struct{ started atomic.Pointer[workQueue] }
+
+// Start implements controller-runtime's source.Source.
+func (q *queue) Start(_ context.Context, w workQueue) error {
+	q.started.Store(&w)
+	return nil
+}
+
+func (q *queue) add(name clusterapi.Name, delay time.Duration) {
+	if w := q.started.Load(); w != nil {
+		(*w).AddAfter(reconcile.Request{NamespacedName: name}, delay)
+	}
+}
+
+// recount has a pool looked at again soon.
+func (p *provider) recount(key clusterapi.PoolKey) {
+	switch {
+	case !p.serves(key):
+	case key.Namespace == "":
+		p.globalQueue.add(clusterapi.Name(key), countDelay)
+	default:
+		p.poolQueue.add(clusterapi.Name(key), countDelay)
+	}
+}
+
+func (p *provider) index(ctx context.Context) error {
+	return errors.Join(
+		p.cache.IndexField(ctx, &ipamv1.IPAddressClaim{}, byPool, func(obj client.Object) []string {
+			return []string{poolOf(obj).String()}
+		}),
+		p.cache.IndexField(ctx, &ipamv1.IPAddress{}, byPool, func(obj client.Object) []string {
+			return []string{poolOf(obj).String()}
+		}),
+		p.cache.IndexField(ctx, &ipamv1.IPAddressClaim{}, byCluster, func(obj client.Object) []string {
+			return []string{clusterOf(obj.(*ipamv1.IPAddressClaim)).String()}
+		}),
+	)
+}
+
+// poolOf returns the pool of a claim or IPAddress.
+func poolOf(obj client.Object) clusterapi.PoolKey {
+	if claim, ok := obj.(*ipamv1.IPAddressClaim); ok {
+		return poolKey(claim.Namespace, claim.Spec.PoolRef)
+	}
+	return poolKey(obj.GetNamespace(), obj.(*ipamv1.IPAddress).Spec.PoolRef)
+}
+
+// wake has the names of the listed resources reconciled.
+func (p *provider) wake(ctx context.Context, list client.ObjectList, index, value string) {
+	err := p.cache.List(ctx, list, client.MatchingFields{index: value}, client.UnsafeDisableDeepCopy)
+	logFailure(ctx, errors.Join(err, meta.EachListItem(list, func(obj runtime.Object) error {
+		p.claimQueue.add(client.ObjectKeyFromObject(obj.(client.Object)), 0)
+		return nil
+	})))
+}
+
+// wakeAll has a pool's claims and IPAddresses reconciled.
+func (p *provider) wakeAll(ctx context.Context, key clusterapi.PoolKey) {
+	p.wake(ctx, &ipamv1.IPAddressClaimList{}, byPool, key.String())
+	p.wake(ctx, &ipamv1.IPAddressList{}, byPool, key.String())
+}
+
+// onChange calls f with a resource as it was and is. Either may be nil.
+func onChange(f func(ctx context.Context, was, now client.Object)) handler.EventHandler {
+	return handler.Funcs{
+		CreateFunc: func(ctx context.Context, e event.CreateEvent, _ workQueue) { f(ctx, nil, e.Object) },
+		UpdateFunc: func(ctx context.Context, e event.UpdateEvent, _ workQueue) { f(ctx, e.ObjectOld, e.ObjectNew) },
+		DeleteFunc: func(ctx context.Context, e event.DeleteEvent, _ workQueue) { f(ctx, e.Object, nil) },
+	}
+}
+
+func either(was, now client.Object) client.Object {
+	if now == nil {
+		return was
+	}
+	return now
+}
+
+// nameChanged keeps the book up to date, however long the queue is.
+func (p *provider) nameChanged(ctx context.Context, was, now client.Object) {
+	logFailure(ctx, p.observe(ctx, client.ObjectKeyFromObject(either(was, now))))
+	if now == nil {
+		p.recount(poolOf(was)) // a deleted pool may have waited for it
+	}
+}
+
+func (p *provider) poolChanged(ctx context.Context, was, now client.Object) {
+	if was != nil && now != nil && was.GetUID() == now.GetUID() && was.GetGeneration() == now.GetGeneration() && paused(was) == paused(now) {
+		return
+	}
+	key := keyOf(either(was, now))
+	_, err := p.pool(ctx, key)
+	logFailure(ctx, err)
+	p.wakeAll(ctx, key)
+	p.waiting.Wake(func(shortage) bool { return true }) // it may have reserved another pool's addresses
+}
+
+// logFailure is for reads of the cache, which fail only when the process ends.
+func logFailure(ctx context.Context, err error) {
+	if err != nil && ctx.Err() == nil {
+		log.FromContext(ctx).Error(err, "Cannot read the cache")
+	}
+}
