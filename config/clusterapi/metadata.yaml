@@ -1,0 +1,7 @@
+# Each release series needs an entry, or clusterctl refuses to install it.
+apiVersion: clusterctl.cluster.x-k8s.io/v1alpha3
+kind: Metadata
+releaseSeries:
+  - major: 0
+    minor: 1
+    contract: v1beta2
