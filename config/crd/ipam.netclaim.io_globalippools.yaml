@@ -102,7 +102,7 @@ spec:
                   - address
                   - claimName
                   type: object
-                maxItems: 10000
+                maxItems: 2000
                 type: array
               gateway:
                 description: Gateway is passed on to machines, and never handed out.

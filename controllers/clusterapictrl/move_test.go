@@ -212,3 +212,25 @@ func TestARecordedAddressIsNeitherSharedNorSilentlyReplaced(t *testing.T) {
 	f.patch(saved, `{"metadata":{"annotations":null}}`)
 	f.gets(saved, "10.0.0.4")
 }
+
+func TestACoolingAddressMovesAndWaitsOutAPause(t *testing.T) {
+	eachSource(t, func(_ *testing.T, f *fixture) {
+		g := f.second()
+		pool, cluster := f.pool(delayed(time.Hour)), f.cluster(false)
+		process := f.run()
+		c := f.gets(f.claim("old", inCluster), "10.0.0.2")
+		f.delete(c)
+		f.gone(c)
+		process.Stop()
+
+		g.cluster(true)
+		g.pool() // whose delay is over
+		create(g, copyOf(f, addressOf(c)))
+		g.run()
+		g.gets(g.claim("new"), "10.0.0.3")
+		g.counts(pool, "5 2 3 0 1 0")
+		g.patch(cluster, `{"spec":{"paused":false}}`)
+		g.gone(addressOf(c))
+		g.wantHeld("10.0.0.3")
+	})
+}

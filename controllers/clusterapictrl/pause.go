@@ -41,9 +41,13 @@ func paused(obj client.Object) bool {
 	return annotated || moved || isCluster && ptr.Deref(cluster.Spec.Paused, false)
 }
 
-// clusterOf returns a name without a Name for a claim that has no Cluster.
-func clusterOf(claim *ipamv1.IPAddressClaim) clusterapi.Name {
-	return clusterapi.Name{Namespace: claim.Namespace, Name: cmp.Or(claim.Spec.ClusterName, claim.Labels[clusterv1.ClusterNameLabel])}
+// clusterOf returns the Cluster of a claim or IPAddress. Without one, Name is empty.
+func clusterOf(obj client.Object) clusterapi.Name {
+	name := obj.GetLabels()[clusterv1.ClusterNameLabel]
+	if claim, ok := obj.(*ipamv1.IPAddressClaim); ok {
+		name = cmp.Or(claim.Spec.ClusterName, name)
+	}
+	return clusterapi.Name{Namespace: obj.GetNamespace(), Name: name}
 }
 
 func (p *provider) clusterChanged(ctx context.Context, was, now client.Object) {
@@ -57,7 +61,7 @@ func (p *provider) clusterChanged(ctx context.Context, was, now client.Object) {
 		state = departed
 	}
 	if before, _ := p.clusters.Swap(name, state); before != state {
-		p.wake(ctx, &ipamv1.IPAddressClaimList{}, byCluster, name.String())
+		p.wake(ctx, byCluster, name)
 	}
 	p.clusters.CompareAndDelete(name, absent)
 }

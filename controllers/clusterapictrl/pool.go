@@ -73,7 +73,7 @@ func (p *provider) syncPool(ctx context.Context, obj poolObject) controllers.Out
 		case len(inventory.Taken) > 0:
 			outcome = controllers.Done("FixedAddressTaken", "The pool serves claims, but "+some(inventory.Taken))
 		}
-		outcome, status.Recorded = outcome.After(next), inventory.Recorded
+		outcome, status.Recorded = outcome.After(next), slices.Clone(inventory.Recorded)
 	}
 	if pool.Err != nil {
 		return controllers.Invalid("InvalidSpec", pool.Err)
@@ -122,7 +122,7 @@ func (p *provider) check(ctx context.Context, pool *pool, recorded []v1alpha1.Fi
 	pool.link.last.Store(&c)
 
 	if c.pool != last.pool || c.source != last.source || fmt.Sprint(c.err) != fmt.Sprint(last.err) {
-		p.wakeAll(ctx, pool.Key)
+		p.wake(ctx, byPool, pool.Key)
 	}
 	if c.err != nil {
 		return c, controllers.PollInterval, nil

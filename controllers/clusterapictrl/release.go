@@ -121,6 +121,10 @@ func (p *provider) sweep(ctx context.Context, name clusterapi.Name) (time.Durati
 	if err != nil || pool != nil && paused(pool.obj) {
 		return 0, err
 	}
+	// clusterctl fails if something vanishes that it is about to move.
+	if state, _ := p.clusters.Load(clusterOf(address)); state == halted {
+		return 0, nil
+	}
 	var wait time.Duration
 	if released(address) {
 		wait = p.coolsFor(address, pool)

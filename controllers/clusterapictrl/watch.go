@@ -3,6 +3,7 @@ package clusterapictrl
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync/atomic"
 	"time"
 
@@ -20,7 +21,7 @@ import (
 )
 
 // countDelay lets a burst of claims share one write of their pool's status.
-const countDelay = 500 * time.Millisecond
+const countDelay = 250 * time.Millisecond
 
 // The cache's indexes. Their names are unlike those of any embedding program.
 const (
@@ -57,18 +58,14 @@ func (p *provider) recount(key clusterapi.PoolKey) {
 	}
 }
 
-func (p *provider) index(ctx context.Context) error {
-	return errors.Join(
-		p.cache.IndexField(ctx, &ipamv1.IPAddressClaim{}, byPool, func(obj client.Object) []string {
-			return []string{poolOf(obj).String()}
-		}),
-		p.cache.IndexField(ctx, &ipamv1.IPAddress{}, byPool, func(obj client.Object) []string {
-			return []string{poolOf(obj).String()}
-		}),
-		p.cache.IndexField(ctx, &ipamv1.IPAddressClaim{}, byCluster, func(obj client.Object) []string {
-			return []string{clusterOf(obj.(*ipamv1.IPAddressClaim)).String()}
-		}),
-	)
+func (p *provider) index(ctx context.Context) (err error) {
+	for _, kind := range []client.Object{&ipamv1.IPAddressClaim{}, &ipamv1.IPAddress{}} {
+		err = errors.Join(err,
+			p.cache.IndexField(ctx, kind, byPool, func(obj client.Object) []string { return []string{poolOf(obj).String()} }),
+			p.cache.IndexField(ctx, kind, byCluster, func(obj client.Object) []string { return []string{clusterOf(obj).String()} }),
+		)
+	}
+	return err
 }
 
 // poolOf returns the pool of a claim or IPAddress.
@@ -79,19 +76,15 @@ func poolOf(obj client.Object) clusterapi.PoolKey {
 	return poolKey(obj.GetNamespace(), obj.(*ipamv1.IPAddress).Spec.PoolRef)
 }
 
-// wake has the names of the listed resources reconciled.
-func (p *provider) wake(ctx context.Context, list client.ObjectList, index, value string) {
-	err := p.cache.List(ctx, list, client.MatchingFields{index: value}, client.UnsafeDisableDeepCopy)
-	logFailure(ctx, errors.Join(err, meta.EachListItem(list, func(obj runtime.Object) error {
-		p.claimQueue.add(client.ObjectKeyFromObject(obj.(client.Object)), 0)
-		return nil
-	})))
-}
-
-// wakeAll has a pool's claims and IPAddresses reconciled.
-func (p *provider) wakeAll(ctx context.Context, key clusterapi.PoolKey) {
-	p.wake(ctx, &ipamv1.IPAddressClaimList{}, byPool, key.String())
-	p.wake(ctx, &ipamv1.IPAddressList{}, byPool, key.String())
+// wake has the claims and IPAddresses of a pool or Cluster reconciled.
+func (p *provider) wake(ctx context.Context, index string, of fmt.Stringer) {
+	for _, list := range []client.ObjectList{&ipamv1.IPAddressClaimList{}, &ipamv1.IPAddressList{}} {
+		err := p.cache.List(ctx, list, client.MatchingFields{index: of.String()}, client.UnsafeDisableDeepCopy)
+		logFailure(ctx, errors.Join(err, meta.EachListItem(list, func(obj runtime.Object) error {
+			p.claimQueue.add(client.ObjectKeyFromObject(obj.(client.Object)), 0)
+			return nil
+		})))
+	}
 }
 
 // onChange calls f with a resource as it was and is. Either may be nil.
@@ -125,7 +118,7 @@ func (p *provider) poolChanged(ctx context.Context, was, now client.Object) {
 	key := keyOf(either(was, now))
 	_, err := p.pool(ctx, key)
 	logFailure(ctx, err)
-	p.wakeAll(ctx, key)
+	p.wake(ctx, byPool, key)
 	p.waiting.Wake(func(shortage) bool { return true }) // it may have reserved another pool's addresses
 }
 

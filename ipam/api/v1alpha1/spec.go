@@ -36,7 +36,7 @@ type PoolSpec struct {
 	Gateway string `json:"gateway,omitempty"`
 
 	// FixedAddresses are kept for claims of given names.
-	// +kubebuilder:validation:MaxItems=10000
+	// +kubebuilder:validation:MaxItems=2000
 	// +optional
 	FixedAddresses []FixedAddress `json:"fixedAddresses,omitempty"`
 
