@@ -1,0 +1,101 @@
+package ovnctrl
+
+import (
+	"context"
+	"slices"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/netclaim/netclaim/ovn"
+)
+
+// onRows queues the resources that a change in the database concerns.
+func (e *env) onRows(ctx context.Context, event ovn.Event) {
+	switch event.Type {
+	case ovn.Changed:
+		if _, err := e.get(ctx, e.client, event.ID); err == nil {
+			e.wake(event.ID)
+		} else {
+			e.sweeper.suspect()
+		}
+	case ovn.Redefined:
+		e.wakeReferrers(ctx, event.ID)
+	case ovn.Available:
+		e.wakeWaiters(event.ID)
+	case ovn.Reconnected:
+		e.sweeper.suspect()
+		e.wakeListed(ctx)
+	}
+}
+
+// relatives is the handler that queues others when a resource changes.
+func (e *env) relatives() handler.Funcs {
+	return handler.Funcs{
+		CreateFunc: func(ctx context.Context, ev event.CreateEvent, _ queue) {
+			if isParent(ev.Object) {
+				e.wakeReferrers(ctx, idOf(ev.Object))
+			}
+		},
+		UpdateFunc: func(ctx context.Context, ev event.UpdateEvent, _ queue) {
+			old, obj := ev.ObjectOld.(object), ev.ObjectNew.(object)
+			respecified := old.GetGeneration() != obj.GetGeneration() || old.GetUID() != obj.GetUID()
+			if isParent(obj) && (respecified || refused(obj) && !refused(old)) {
+				e.wakeReferrers(ctx, idOf(obj))
+			}
+			if respecified || !slices.Equal(references(old), references(obj)) {
+				e.release(ctx, old)
+			}
+		},
+		DeleteFunc: func(ctx context.Context, ev event.DeleteEvent, _ queue) {
+			if isParent(ev.Object) {
+				e.wakeReferrers(ctx, idOf(ev.Object))
+			}
+			e.release(ctx, ev.Object)
+		},
+	}
+}
+
+func isParent(obj client.Object) bool {
+	kind := idOf(obj).Kind
+	return kind == ovn.KindVPC || kind == ovn.KindUnderlayNetwork
+}
+
+// release queues those that waited for a resource to let go of something.
+func (e *env) release(ctx context.Context, old client.Object) {
+	for _, id := range references(old) {
+		e.wakeWaiters(id)
+		if target, err := e.get(ctx, e.client, id); err == nil && target.GetDeletionTimestamp() != nil {
+			e.wake(id)
+		}
+	}
+}
+
+func (e *env) wake(id ovn.ID) {
+	if q := e.kinds[id.Kind].queue.Load(); q != nil {
+		(*q).Add(reconcile.Request{NamespacedName: keyOf(id)})
+	}
+}
+
+func (e *env) wakeWaiters(of ovn.ID) {
+	for _, k := range e.kinds {
+		k.waitlist.Wake(func(s shortage) bool { return s.of == of })
+	}
+}
+
+func (e *env) wakeReferrers(ctx context.Context, id ovn.ID) {
+	e.wakeListed(ctx, client.MatchingFields{referenceIndex: id.String()})
+}
+
+func (e *env) wakeListed(ctx context.Context, opts ...client.ListOption) {
+	objects, err := e.list(ctx, opts...)
+	if err != nil && ctx.Err() == nil {
+		log.FromContext(ctx).Error(err, "Cannot find the resources that a change concerns")
+	}
+	for _, obj := range objects {
+		e.wake(idOf(obj))
+	}
+}
