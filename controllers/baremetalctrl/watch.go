@@ -1,0 +1,74 @@
+package baremetalctrl
+
+import (
+	"context"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+)
+
+// The indexes have our group in their names, to be apart from an embedder's.
+const (
+	bySecret = "baremetal.netclaim.io/credentialsName"
+	byUser   = "baremetal.netclaim.io/user"
+)
+
+type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
+
+// A waker is a source through which the ledger reaches a controller.
+type waker struct {
+	mu    sync.Mutex
+	queue queue
+	early map[types.NamespacedName]struct{}
+}
+
+// Start implements controller-runtime's source.Source.
+func (w *waker) Start(_ context.Context, q queue) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for key := range w.early {
+		q.Add(reconcile.Request{NamespacedName: key})
+	}
+	w.queue, w.early = q, nil
+	return nil
+}
+
+func (w *waker) wake(key types.NamespacedName) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	switch {
+	case w.queue != nil:
+		w.queue.Add(reconcile.Request{NamespacedName: key})
+	case w.early == nil:
+		w.early = map[types.NamespacedName]struct{}{key: {}}
+	default:
+		w.early[key] = struct{}{}
+	}
+}
+
+func index[T client.Object](mgr manager.Manager, obj T, name string, value func(T) string) error {
+	return mgr.GetFieldIndexer().IndexField(context.Background(), obj, name, func(o client.Object) []string { return []string{value(o.(T))} })
+}
+
+// indexed returns the cached resources with a value in an index. The namespace
+// may be empty.
+func indexed(ctx context.Context, c client.Reader, list client.ObjectList, namespace, name, value string) (requests []reconcile.Request) {
+	err := c.List(ctx, list, client.InNamespace(namespace), client.MatchingFields{name: value}, client.UnsafeDisableDeepCopy)
+	if err == nil {
+		err = meta.EachListItem(list, func(item runtime.Object) error {
+			requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(item.(client.Object))})
+			return nil
+		})
+	}
+	if err != nil && ctx.Err() == nil {
+		log.FromContext(ctx).Error(err, "Cannot tell whom a change concerns", "index", name)
+	}
+	return requests
+}
