@@ -1,6 +1,7 @@
 # The files that clusterctl installs the Cluster API provider from, laid out as a local repository.
 PROVIDER_VERSION ?= v0.1.0
-PROVIDER_IMAGE ?= netclaim:$(PROVIDER_VERSION)
+# clusterctl refuses an image name without a host.
+PROVIDER_IMAGE ?= localhost/netclaim:$(PROVIDER_VERSION)
 PROVIDER_DIR ?= $(BIN)/ipam-netclaim/$(PROVIDER_VERSION)
 PROVIDER_PARTS := config/clusterapi/namespace.yaml $(wildcard config/crd/ipam.netclaim.io_*.yaml) \
   config/rbac/clusterapi/role.yaml config/rbac/clusterapi/leader_election.yaml config/clusterapi/provider.yaml

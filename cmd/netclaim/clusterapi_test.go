@@ -29,7 +29,7 @@ func TestTheClusterAPIProviderRunsAsItsComponentsInstallIt(t *testing.T) {
 	t.Cleanup(func() { testkit.Must(t, plane.Stop()) })
 	plane.Require(t)
 	dir := t.TempDir()
-	if out, err := exec.Command("make", "-C", "../..", "clusterctl", "PROVIDER_DIR="+dir, "PROVIDER_IMAGE=example.com/netclaim:v1").CombinedOutput(); err != nil {
+	if out, err := exec.Command("make", "-C", "../..", "clusterctl", "PROVIDER_DIR="+dir, "PROVIDER_VERSION=v0.1.7").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
 	testkit.Contains(t, string(testkit.Read(t, filepath.Join(dir, "metadata.yaml"))), "contract: "+ipamv1.GroupVersion.Version)
@@ -44,7 +44,7 @@ func TestTheClusterAPIProviderRunsAsItsComponentsInstallIt(t *testing.T) {
 	var deployment appsv1.Deployment
 	testkit.Must(t, plane.Client.Get(t.Context(), client.ObjectKey{Namespace: "netclaim-ipam-system", Name: "netclaim-clusterapi"}, &deployment))
 	pod := deployment.Spec.Template.Spec
-	testkit.Equal(t, "manager example.com/netclaim:v1", pod.Containers[0].Name+" "+pod.Containers[0].Image)
+	testkit.Equal(t, "manager localhost/netclaim:v0.1.7", pod.Containers[0].Name+" "+pod.Containers[0].Image)
 
 	config, err := clientcmd.Load(plane.Kubeconfig)
 	testkit.Must(t, err)
