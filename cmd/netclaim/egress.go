@@ -1,5 +1,58 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"os"
+	"strings"
 
-func egressCommand(*runner) *cobra.Command { return &cobra.Command{Use: "egress", Hidden: true} }
+	ocpconfigv1 "github.com/openshift/api/config/v1"
+	"github.com/spf13/cobra"
+	"sigs.k8s.io/controller-runtime/pkg/client/config"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	"github.com/netclaim/netclaim/controllers/egressctrl"
+	"github.com/netclaim/netclaim/egress"
+	"github.com/netclaim/netclaim/egress/aws"
+	"github.com/netclaim/netclaim/egress/azure"
+)
+
+func egressCommand(r *runner) *cobra.Command {
+	var (
+		plugin string
+		dryRun bool
+	)
+	cmd := &cobra.Command{
+		Use:   "egress",
+		Short: "Give namespaces stable egress addresses",
+		Long: `Give namespaces stable egress addresses, on OVN-Kubernetes or OpenShiftSDN.
+
+As with egressip-ipam-operator, the metrics are on :8080 over plain HTTP unless
+the flags say otherwise. Outside a pod, NAMESPACE says where the lease and the
+Secret ` + egressctrl.CredentialsSecret + ` are.`,
+		Args: cobra.NoArgs,
+	}
+	cmd.Flags().StringVar(&plugin, "network-plugin", "", "OVNKubernetes or OpenShiftSDN, if it cannot be detected")
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print what would be written, and exit")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if !cmd.Flags().Changed("metrics-bind-address") {
+			r.metricsAddress = ":8080"
+		}
+		r.secureMetrics = r.secureMetrics && cmd.Flags().Changed("metrics-secure")
+		own, _ := os.ReadFile("/var/run/secrets/kubernetes.io/serviceaccount/namespace") // only a pod has it
+		r.namespace = strings.TrimSpace(cmp.Or(string(own), os.Getenv("NAMESPACE"), os.Getenv("POD_NAMESPACE")))
+
+		clouds := egressctrl.Clouds{ocpconfigv1.AWSPlatformType: aws.Connect, ocpconfigv1.AzurePlatformType: azure.Connect}
+		opts := egressctrl.Options{Namespace: r.namespace, Plugin: egress.Plugin(plugin)}
+		cluster, err := config.GetConfig()
+		if err != nil {
+			return err
+		}
+		if dryRun {
+			return egressctrl.DryRun(cmd.Context(), cluster, clouds, opts, cmd.OutOrStdout())
+		}
+		return r.run(cmd.Context(), cluster, egressctrl.LeaderElectionID, nil, func(mgr manager.Manager) error {
+			return egressctrl.Setup(mgr, clouds, opts)
+		})
+	}
+	return cmd
+}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -31,6 +32,8 @@ type runner struct {
 	metricsAddress, probeAddress      string
 	secureMetrics, http2, leaderElect bool
 	zap                               zap.Options
+	// namespace, if set, is used in place of POD_NAMESPACE.
+	namespace string
 }
 
 func runCommand() *cobra.Command {
@@ -78,7 +81,7 @@ func (r *runner) run(ctx context.Context, cluster *rest.Config, lease string, ki
 	}
 	// In a pod the lease is in the service account's namespace.
 	if os.Getenv("KUBERNETES_SERVICE_HOST") == "" {
-		if opts.LeaderElectionNamespace = os.Getenv("POD_NAMESPACE"); r.leaderElect && opts.LeaderElectionNamespace == "" {
+		if opts.LeaderElectionNamespace = cmp.Or(r.namespace, os.Getenv("POD_NAMESPACE")); r.leaderElect && opts.LeaderElectionNamespace == "" {
 			return errors.New("outside a pod, --leader-elect needs POD_NAMESPACE to say where the lease is")
 		}
 	}

@@ -43,8 +43,8 @@ func collectGarbage(ctx context.Context, config *rest.Config, crds []*apiextensi
 	c.owners = map[schema.GroupKind]owner{}
 	factory := metadatainformer.NewSharedInformerFactory(client, 0)
 	for _, crd := range crds {
-		served := slices.IndexFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Storage })
-		resource := schema.GroupVersionResource{Group: crd.Spec.Group, Version: crd.Spec.Versions[served].Name, Resource: crd.Spec.Names.Plural}
+		stored := slices.IndexFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Storage })
+		resource := schema.GroupVersionResource{Group: crd.Spec.Group, Version: crd.Spec.Versions[stored].Name, Resource: crd.Spec.Names.Plural}
 		informer := factory.ForResource(resource).Informer()
 		if err := informer.AddIndexers(cache.Indexers{"owner": ownerUIDs}); err != nil {
 			return err

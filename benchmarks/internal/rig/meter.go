@@ -47,6 +47,10 @@ func Median(costs []Cost) Cost {
 
 // A meter counts what passes through its proxies.
 type meter struct {
+	// Untimed, if set, is the end of the path of writes that count but are not
+	// timed, such as statuses that are held back on purpose.
+	Untimed string
+
 	requests, backendWrites, reads, writes, inFlight atomic.Int64
 	// last is when the latest timed request ended, in Unix nanoseconds.
 	last atomic.Int64
@@ -74,7 +78,7 @@ func (m *meter) kubernetes(r *http.Request) (timed bool) {
 		return false
 	}
 	m.writes.Add(1)
-	return true
+	return m.Untimed == "" || !strings.HasSuffix(r.URL.Path, m.Untimed)
 }
 
 // proxy returns an unstarted server that passes requests on to target.

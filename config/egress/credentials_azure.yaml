@@ -1,0 +1,15 @@
+# Has OpenShift make the Secret. Set secretRef.namespace to the controller's.
+apiVersion: cloudcredential.openshift.io/v1
+kind: CredentialsRequest
+metadata:
+  name: egress-ipam-operator
+  namespace: openshift-cloud-credential-operator
+spec:
+  secretRef:
+    name: egress-ipam-operator-cloud-credentials
+    namespace: netclaim
+  providerSpec:
+    apiVersion: cloudcredential.openshift.io/v1
+    kind: AzureProviderSpec
+    roleBindings:
+      - role: Reader

@@ -1,0 +1,221 @@
+package egress
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+
+	"github.com/netclaim/netclaim/ipam"
+)
+
+// allocate decides for a namespace whose pool serves. It gets an address from
+// every group, or else keeps what it has.
+func (p *Planner) allocate(n *namespace, pool *pool) decision {
+	d := p.standing(n, pool)
+	if n.unreadable != nil {
+		d.why = problem(ReasonInvalidPin, "annotation %s: %v", NamespaceAssociationAnnotation, n.unreadable)
+		return d
+	}
+	inPool, lost := within(pool.prefixes()...), within(pool.former...)
+	annotation := p.book.addrs(named, n.name)
+	d.record = filter(annotation, func(addr netip.Addr) bool { return inPool(addr) || !lost(addr) && !slices.Contains(n.had, addr) })
+	d.rewrite = len(d.record) < len(annotation)
+
+	// What a namespace already has is never withdrawn over a conflict.
+	has := among(n.addrs, n.public)
+	chosen, extras := pool.match(d.record, has)
+	ignored := filter(extras, func(addr netip.Addr) bool { return !has(addr) || !inPool(addr) })
+	complete := !slices.Contains(chosen, netip.Addr{})
+	if len(ignored) > 0 && !complete {
+		d.why = stray(pool, ignored[0])
+		return d
+	}
+	pins := filter(chosen, func(addr netip.Addr) bool { return addr.IsValid() && !has(addr) })
+	for _, addr := range pins {
+		if why := p.obstacle(n, addr, pool.groups[slices.Index(chosen, addr)]); why != "" {
+			d.why = problem(ReasonPinRefused, "%s %s; pin another address, or remove annotation %s", addr, why, NamespaceAssociationAnnotation)
+			return d
+		}
+	}
+	if !complete && n.object.DeletionTimestamp != nil {
+		return d
+	}
+
+	missing := p.refill(n, pool, chosen)
+	if len(pins)+len(missing) > 0 && !p.mayAllocate(pool) {
+		return p.awaitCloud(n, d)
+	}
+	if d.waitsFor = p.choose(n, pool, chosen, missing); d.waitsFor != nil {
+		d.why = problem(ReasonPoolExhausted, "EgressIPAM %s has no free address in %s", n.pool, d.waitsFor.prefix)
+		return d
+	}
+	if !complete {
+		d.rewrite, d.record = true, append(slices.Clone(chosen), extras...)
+	}
+	d.addrs = filter(d.record, not(among(ignored)))
+	d.groups = pool.groupsOf(d.addrs, chosen)
+	if d.why = p.conflict(n, d); d.why == nil && len(extras) > 0 {
+		d.why = stray(pool, extras[0])
+	}
+	return d
+}
+
+// standing returns the decision to change nothing, except to withdraw what is
+// outside the pool, if one is given.
+func (p *Planner) standing(n *namespace, pool *pool) (d decision) {
+	d.addrs = filter(n.public, among(n.addrs, p.book.addrs(routed, n.name)))
+	if len(n.public) == 0 {
+		d.addrs = filter(n.addrs, among(p.book.addrs(named, n.name)))
+	}
+	if pool == nil {
+		d.groups = make([]*group, len(d.addrs))
+		return d
+	}
+	d.addrs = filter(d.addrs, within(pool.prefixes()...))
+	chosen, _ := pool.match(d.addrs, among(d.addrs))
+	d.groups = pool.groupsOf(d.addrs, chosen)
+	return d
+}
+
+func (p *Planner) awaitCloud(n *namespace, d decision) decision {
+	p.unsurveyed[n] = true
+	p.askCloud()
+	if d.waitsFor, d.why = n.waitsFor, nil; d.waitsFor != nil {
+		d.why = n.why
+	}
+	if p.cloudErr != nil {
+		d.why = problem(ReasonCloudUnavailable, "no address is given out until the cloud tells which are in use; see EgressIPAM %s", n.pool)
+	}
+	return d
+}
+
+// match finds each group its address, or the zero one, and returns the rest.
+// Preferred addresses go first. Position counts only where CIDRs overlap.
+func (p *pool) match(addrs []netip.Addr, preferred func(netip.Addr) bool) (chosen, extras []netip.Addr) {
+	chosen = make([]netip.Addr, len(p.groups))
+	taken := func(i int) bool { return chosen[i].IsValid() }
+	for _, turn := range []func(netip.Addr) bool{preferred, not(preferred)} {
+		for i, addr := range addrs {
+			if !turn(addr) {
+				continue
+			}
+			best := p.narrowest(addr, taken)
+			if len(addrs) == len(chosen) && !taken(i) && p.groups[i].prefix.Contains(addr) {
+				best = i
+			}
+			if best >= 0 {
+				chosen[best] = addr
+			}
+		}
+	}
+	return chosen, filter(addrs, not(among(chosen)))
+}
+
+func (p *pool) groupsOf(addrs, chosen []netip.Addr) []*group {
+	groups := make([]*group, len(addrs))
+	for i, addr := range addrs {
+		at := slices.Index(chosen, addr)
+		if at < 0 {
+			at = p.narrowest(addr, nil)
+		}
+		groups[i] = p.groups[at]
+	}
+	return groups
+}
+
+// refill fills the gaps in chosen with what the namespace was granted, and
+// returns those that remain. Removing the whole annotation asks for addresses
+// anew, so then only those count that are chosen but not yet published.
+func (p *Planner) refill(n *namespace, pool *pool, chosen []netip.Addr) (missing []int) {
+	own := n.addrs
+	if len(p.book.addrs(named, n.name)) == 0 {
+		own = filter(own, not(among(n.public)))
+	}
+	for i, g := range pool.groups {
+		if chosen[i].IsValid() {
+			continue
+		}
+		if at := slices.IndexFunc(own, func(a netip.Addr) bool { return g.prefix.Contains(a) && !slices.Contains(chosen, a) }); at >= 0 {
+			chosen[i] = own[at]
+		} else {
+			missing = append(missing, i)
+		}
+	}
+	return missing
+}
+
+// choose fills the missing places with the lowest free addresses, among which a
+// namespace may count its own. It returns a group that has none, or nil.
+func (p *Planner) choose(n *namespace, pool *pool, chosen []netip.Addr, missing []int) *group {
+	groups := make([]*group, len(missing))
+	for at, i := range missing {
+		groups[at] = pool.groups[i]
+	}
+	for at, addr := range p.book.lowest(groups) {
+		g := groups[at]
+		for _, own := range n.public {
+			if g.choices.Contains(own) && (!addr.IsValid() || own.Less(addr)) && !slices.Contains(chosen, own) && p.rival(n, own, g) == "" {
+				addr = own
+			}
+		}
+		if chosen[missing[at]] = addr; !addr.IsValid() {
+			return g
+		}
+	}
+	return nil
+}
+
+// rival says who else has an address, or why no one may, or nothing.
+func (p *Planner) rival(n *namespace, addr netip.Addr, g *group) string {
+	for _, name := range p.book.names(addr, granted, annotating, publishing) {
+		if name != n.name {
+			return "belongs to namespace " + name
+		}
+	}
+	for _, name := range p.book.names(addr, published) {
+		if name != p.publicationName(n) || n.foreign {
+			return fmt.Sprintf("is in %s %s", p.publicationKind(), name)
+		}
+	}
+	// A node's other addresses may include those that it carries for us.
+	for _, name := range p.book.names(addr, ofNode) {
+		if p.nodes[name].primary(addr) {
+			return "is the address of node " + name
+		}
+	}
+	if !ipam.Hosts(g.prefix).Contains(addr) {
+		return "is the network or broadcast address of " + g.prefix.String()
+	}
+	return ""
+}
+
+// obstacle says why a namespace cannot newly have an address, or nothing.
+func (p *Planner) obstacle(n *namespace, addr netip.Addr, g *group) string {
+	if why := p.rival(n, addr, g); why != "" {
+		return why
+	}
+	if nodes := p.book.names(addr, ofNode); len(nodes) > 0 {
+		return "is an address of node " + nodes[0]
+	}
+	if p.book.has(addr, tie{role: ofCloud}) {
+		return "is reserved or in use in the cloud"
+	}
+	return ""
+}
+
+func (p *Planner) conflict(n *namespace, d decision) *Problem {
+	for i, addr := range d.addrs {
+		if why := p.rival(n, addr, d.groups[i]); why != "" {
+			return problem(ReasonConflict, "%s is kept, although it %s; change or remove annotation %s", addr, why, NamespaceAssociationAnnotation)
+		}
+	}
+	return nil
+}
+
+func stray(pool *pool, addr netip.Addr) *Problem {
+	why := "is in no CIDR of"
+	if i := pool.narrowest(addr, nil); i >= 0 {
+		why = fmt.Sprintf("is a second address from %s of", pool.groups[i].prefix)
+	}
+	return problem(ReasonInvalidPin, "%s %s EgressIPAM %s; take it out of annotation %s", addr, why, pool.object.Name, NamespaceAssociationAnnotation)
+}
