@@ -1,0 +1,244 @@
+package floatingip
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// maxSurprises is how often one call plans again because Neutron differed from
+// what it had read.
+const maxSurprises = 3
+
+// A job is one call of Sync or Release.
+type job struct {
+	Desired
+	client *Client
+	claim  Claim
+	// began is when the call did, and since how old a list of names may be.
+	began, since time.Time
+
+	// noNetwork says why NetworkID is empty, and unattached why At is.
+	noNetwork  error
+	unattached *AttachError
+	ports      []Port
+	hasSlot    bool
+	surprises  int
+	steps      []Step
+}
+
+func (c *Client) converge(ctx context.Context, claim Claim, release bool) (Result, error) {
+	j, err := c.newJob(claim, release)
+	if err != nil {
+		return Result{}, err
+	}
+	// Several claims may use one existing address.
+	key := j.Mark.Owner.String()
+	if j.Existing.IsValid() {
+		key = j.Existing.String()
+	}
+	unlock, err := c.owners.lock(ctx, key)
+	if err != nil {
+		return Result{}, err
+	}
+	defer unlock()
+	defer func() {
+		if j.hasSlot {
+			<-c.slots
+		}
+	}()
+	if err := j.observe(ctx); err != nil {
+		return Result{}, err
+	}
+	if err = j.run(ctx); err == nil && release {
+		c.inventory.forget(j.Mark.Owner)
+	}
+	return j.result(), err
+}
+
+// observe reads the addresses, and the network if the plan can need it.
+func (j *job) observe(ctx context.Context) error {
+	c := j.client
+	if err := c.inventory.load(ctx, time.Time{}); err != nil {
+		return err
+	}
+	if err := c.inventory.confirm(ctx, j.Mark.Owner, j.ID, j.began); err != nil || j.Release && !j.Existing.IsValid() {
+		return err
+	}
+	retry := j.began
+	if j.ID != "" || j.Release {
+		retry = j.since // a network that was renamed must not cost a call each time
+	}
+	network, err := c.names.network(ctx, j.claim.Network, j.since, retry)
+	if j.NetworkID, j.noNetwork = network.ID, err; errors.Is(err, ErrNoNetwork) {
+		return nil
+	}
+	return err
+}
+
+// run plans and writes until nothing is left to do. It makes one write for each
+// plan, so that the next starts from the reply.
+func (j *job) run(ctx context.Context) error {
+	for checked := false; ; {
+		observed := j.client.inventory.observe(j.Desired)
+		if err := j.locate(ctx, observed); err != nil {
+			return err
+		}
+		observed = j.client.inventory.observe(j.Desired)
+		steps, err := Plan(j.Desired, observed)
+		switch {
+		case err != nil && !checked && !errors.Is(err, ErrLost):
+			// What stands in the way may have gone since the last list.
+			checked, err = true, j.client.inventory.load(ctx, j.began)
+		case len(steps) == 0:
+			return j.verdict(err)
+		case !j.hasSlot:
+			// The wait may be long, so plan again afterwards.
+			select {
+			case j.client.slots <- struct{}{}:
+				j.hasSlot, err = true, nil
+			case <-ctx.Done():
+				err = ctx.Err()
+			}
+		default:
+			err = j.apply(ctx, steps[0])
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (j *job) verdict(planned error) error {
+	switch {
+	case errors.Is(planned, ErrNoAddress) && j.noNetwork != nil:
+		return j.noNetwork
+	case planned == nil && j.unattached != nil:
+		return j.unattached
+	}
+	return planned
+}
+
+// locate sets At. An address that is on the right server stays where it is,
+// which takes no call.
+func (j *job) locate(ctx context.Context, observed []Address) (err error) {
+	current, findErr := j.find(observed)
+	node := j.claim.Node
+	if node == nil || j.Release || j.At.PortID != "" || j.unattached != nil || findErr != nil {
+		return nil //nolint:nilerr // Plan reports it.
+	}
+	if current.ID == "" && j.noNetwork != nil {
+		return j.noNetwork
+	}
+	var network Network
+	if j.claim.PortNetwork != "" {
+		network, err = j.client.names.portNetwork(ctx, j.claim.PortNetwork, j.since, j.began)
+	}
+	suits := func(e Endpoint) bool {
+		return e.PortID != "" && e.Server == node.Server && (network.ID == "" || e.NetworkID == network.ID)
+	}
+	at := current.At
+	if err == nil && node.Server != "" && !suits(at) {
+		j.ports, err = j.client.ports.ports(ctx, node.Server)
+		// Not every cloud tells whose port an address is on.
+		if i := slices.IndexFunc(j.ports, func(p Port) bool { return p.ID == at.PortID }); i >= 0 {
+			at.Server, at.NetworkID = j.ports[i].Server, j.ports[i].NetworkID
+			j.PortID = at.PortID
+		}
+	}
+	if err == nil && (node.Server == "" || !suits(at)) {
+		at, err = ChooseEndpoint(*node, j.ports, network.ID)
+	}
+	switch {
+	case isAny(err, ErrNoNetwork, ErrNoServer, ErrNoPort, ErrAmbiguousPort):
+		j.unattached = &AttachError{Err: err}
+		return nil
+	case err == nil:
+		j.At = at
+	}
+	return err
+}
+
+func (j *job) subnetOf(at Endpoint) string {
+	for _, p := range j.ports {
+		if i := slices.Index(p.FixedIPs, at.FixedIP); p.ID == at.PortID && i >= 0 && i < len(p.SubnetIDs) {
+			return p.SubnetIDs[i]
+		}
+	}
+	return ""
+}
+
+// apply makes a write. It returns nil if it is worth planning again.
+func (j *job) apply(ctx context.Context, step Step) error {
+	c := j.client
+	done, err := j.write(ctx, step)
+	attaching := step.Action != Delete && j.At.PortID != "" && step.Address.At.is(j.At)
+	switch {
+	case err == nil && step.Action != Delete && (!done.At.is(step.Address.At) || done.Description != step.Address.Description):
+		j.ID = done.ID // without its mark, nothing else would find it
+		c.inventory.record(Step{step.Action, done, false})
+		return fail(ErrRefused, "cannot %s: Neutron accepted the request and did not carry it out", step)
+	case err == nil:
+		// A reply may tell of the previous port.
+		done.At = step.Address.At
+		step.Address = done
+		c.inventory.record(step)
+		j.steps = append(j.steps, step)
+		return nil
+	case errors.Is(err, ErrLost) && step.Action != Create:
+		c.inventory.record(remove(step.Address))
+		return nil
+	case isAny(err, ErrChanged, ErrPortInUse) && j.surprises < maxSurprises:
+		if j.surprises++; errors.Is(err, ErrPortInUse) {
+			j.surprises = maxSurprises // if no list shows the other address, none will
+		}
+		return c.inventory.load(ctx, time.Now())
+	case isAny(err, ErrNoNetwork, ErrNoSubnet) && j.since.Before(j.began):
+		j.since = time.Now()
+		return j.observe(ctx)
+	case attaching && isAny(err, ErrNoRouter, ErrNoPort, ErrPortInUse, ErrRefused):
+		j.unattached = &AttachError{j.At, j.subnetOf(j.At), fmt.Errorf("cannot attach to %s on node %s: %w", j.At.FixedIP, j.claim.Node.Name, err)}
+		j.At = Endpoint{}
+		return nil
+	case isAny(err, ErrUnavailable, context.Canceled, context.DeadlineExceeded):
+		if c.inventory.doubt(); step.Action == Create {
+			c.unanswered.Store(j.Mark.Owner, time.Now())
+		}
+	case isAny(err, ErrNoNetwork, ErrNoSubnet):
+		return err
+	}
+	return fmt.Errorf("cannot %s: %w", step, err)
+}
+
+func (j *job) write(ctx context.Context, step Step) (_ Address, err error) {
+	backend := j.client.backend
+	switch {
+	case step.Action == Update:
+		return backend.Update(ctx, step.Address, step.Moves)
+	case step.Action == Delete:
+		return step.Address, backend.Delete(ctx, step.Address)
+	case j.noNetwork != nil:
+		j.since = j.began // it has been looked for afresh
+		return Address{}, j.noNetwork
+	}
+	var subnetID string
+	if j.claim.Subnet != "" {
+		if subnetID, err = j.client.names.subnet(ctx, j.claim.Network, j.claim.Subnet, j.since, j.began); err != nil {
+			j.since = j.began
+			return Address{}, err
+		}
+	}
+	return backend.Create(ctx, step.Address, subnetID)
+}
+
+func (j *job) result() Result {
+	a, _ := j.find(j.client.inventory.observe(j.Desired)) // run has reported it
+	j.client.inventory.claim(a.ID)
+	r := Result{Address: a, Steps: j.steps, Elsewhere: a.ID != "" && j.NetworkID != "" && a.NetworkID != j.NetworkID}
+	if j.mayMove(a) {
+		r.PortID = a.At.PortID
+	}
+	return r
+}

@@ -1,0 +1,208 @@
+package neutron
+
+import (
+	"cmp"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/gophercloud/gophercloud/v2"
+	"github.com/gophercloud/gophercloud/v2/openstack/config/clouds"
+)
+
+// DefaultTimeout is the deadline of one request.
+const DefaultTimeout = time.Minute
+
+// A Config says how to reach a cloud. [FromEnv] reads one.
+type Config struct {
+	// Auth must be scoped to a project, and able to log in more than once.
+	Auth     gophercloud.AuthOptions
+	Endpoint gophercloud.EndpointOpts
+	// TLS is nil for the system's roots and no client certificate.
+	TLS *tls.Config
+	// Timeout is zero for [DefaultTimeout].
+	Timeout time.Duration
+	// WrapTransport, if set, sees every request.
+	WrapTransport func(http.RoundTripper) http.RoundTripper
+}
+
+// FromEnv reads the OS_* variables through getenv, which is [os.Getenv] outside
+// tests. If OS_CLOUD is set, the settings are that entry's in clouds.yaml.
+func FromEnv(getenv func(string) string) (Config, error) {
+	env := environment(getenv)
+	var (
+		config Config
+		err    error
+	)
+	switch {
+	case env.get("CLOUD") != "":
+		config, err = env.cloud()
+	case env.get("AUTH_URL") != "":
+		config, err = env.variables()
+	default:
+		err = errors.New("set OS_CLOUD to an entry in clouds.yaml, or OS_AUTH_URL and the credentials")
+	}
+	if err != nil {
+		return Config{}, err
+	}
+	config.Auth.Password = cmp.Or(config.Auth.Password, env.secret("PASSWORD"))
+	config.Auth.ApplicationCredentialSecret = cmp.Or(config.Auth.ApplicationCredentialSecret, env.secret("APPLICATION_CREDENTIAL_SECRET"))
+	return config, nil
+}
+
+type environment func(string) string
+
+// get returns the first of the variables that is set.
+func (e environment) get(names ...string) string {
+	for _, name := range names {
+		if value := strings.TrimSpace(e("OS_" + name)); value != "" {
+			return value
+		}
+	}
+	return ""
+}
+
+// secret drops only a line ending, since a password may have blanks.
+func (e environment) secret(name string) string { return strings.TrimRight(e("OS_"+name), "\r\n") }
+
+func (e environment) cloud() (c Config, err error) {
+	opts := []clouds.ParseOption{
+		clouds.WithCloudName(e.get("CLOUD")), clouds.WithRegion(e.get("REGION_NAME")), clouds.WithEndpointType(strings.ToLower(e.get("INTERFACE"))),
+		clouds.WithCACertPath(e.get("CACERT")), clouds.WithClientCertPath(e.get("CERT")), clouds.WithClientKeyPath(e.get("KEY")),
+	}
+	if path := e.get("CLIENT_CONFIG_FILE"); path != "" {
+		opts = append(opts, clouds.WithLocations(path))
+	}
+	defer func() {
+		if recover() != nil { // which is how gophercloud reports this
+			c, err = Config{}, fmt.Errorf("OS_CLOUD: %q in clouds.yaml has no auth section", e.get("CLOUD"))
+		}
+	}()
+	switch c.Auth, c.Endpoint, c.TLS, err = clouds.Parse(opts...); {
+	case err == nil:
+		return c, nil
+	case strings.HasPrefix(err.Error(), "yaml: "):
+		// The parser quotes what it stumbles on, which may be a password.
+		return Config{}, fmt.Errorf("OS_CLOUD: clouds.yaml or secure.yaml is malformed at %s; quote values that have symbols",
+			cmp.Or(lineNumber.FindString(err.Error()), "an anchor or a tag"))
+	}
+	return Config{}, fmt.Errorf("OS_CLOUD: clouds.yaml: %w", err)
+}
+
+var lineNumber = regexp.MustCompile(`line \d+`)
+
+// variables reads what openrc files set. gophercloud's own reader knows neither
+// OS_USER_DOMAIN_NAME nor OS_PROJECT_DOMAIN_NAME, which nearly all of them use.
+func (e environment) variables() (c Config, err error) {
+	c.Auth = gophercloud.AuthOptions{
+		IdentityEndpoint: e.get("AUTH_URL"), UserID: e.get("USERID", "USER_ID"), Username: e.get("USERNAME"),
+		ApplicationCredentialID: e.get("APPLICATION_CREDENTIAL_ID"), ApplicationCredentialName: e.get("APPLICATION_CREDENTIAL_NAME"),
+		Scope: &gophercloud.AuthScope{ProjectID: e.get("PROJECT_ID", "TENANT_ID"), ProjectName: e.get("PROJECT_NAME", "TENANT_NAME")},
+	}
+	c.Auth.DomainID, c.Auth.DomainName = e.domain("USER_")
+	c.Auth.Scope.DomainID, c.Auth.Scope.DomainName = e.domain("PROJECT_")
+	c.Endpoint.Region = e.get("REGION_NAME")
+	switch written := cmp.Or(e.get("INTERFACE", "ENDPOINT_TYPE"), "public"); strings.TrimSuffix(strings.ToLower(written), "url") {
+	case "public":
+	case "internal":
+		c.Endpoint.Availability = gophercloud.AvailabilityInternal
+	case "admin":
+		c.Endpoint.Availability = gophercloud.AvailabilityAdmin
+	default:
+		return Config{}, fmt.Errorf("OS_INTERFACE: %q is none of public, internal and admin", written)
+	}
+	c.TLS, err = e.tls()
+	return c, err
+}
+
+func (e environment) domain(prefix string) (id, name string) {
+	if id, name = e.get(prefix+"DOMAIN_ID"), e.get(prefix+"DOMAIN_NAME"); id != "" || name != "" {
+		return id, name
+	}
+	return e.get("DOMAIN_ID"), e.get("DOMAIN_NAME")
+}
+
+func (e environment) tls() (*tls.Config, error) {
+	config := &tls.Config{}
+	if path := e.get("CACERT"); path != "" {
+		pem, err := os.ReadFile(path)
+		if err != nil {
+			return nil, fmt.Errorf("OS_CACERT: %w", err)
+		}
+		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
+			return nil, fmt.Errorf("OS_CACERT: %s has no PEM certificate", path)
+		}
+	}
+	if cert, key := e.get("CERT"), e.get("KEY"); cert != "" || key != "" {
+		// The value stays out of the message, in case it is the key itself.
+		if cert == "" || key == "" || strings.Contains(cert+key, "\n") {
+			return nil, errors.New("OS_CERT and OS_KEY must both be paths of PEM files")
+		}
+		pair, err := tls.LoadX509KeyPair(cert, key)
+		if err != nil {
+			return nil, fmt.Errorf("OS_CERT and OS_KEY: %w", err)
+		}
+		config.Certificates = []tls.Certificate{pair}
+	}
+	return config, nil
+}
+
+// tidy checks the credentials, and drops what they say twice: gophercloud
+// refuses a name beside an ID, which is what Horizon's files have.
+func tidy(a gophercloud.AuthOptions) (gophercloud.AuthOptions, error) {
+	a.IdentityEndpoint, a.AllowReauth, a.TokenID = strings.TrimSpace(a.IdentityEndpoint), true, ""
+	if u, err := url.Parse(a.IdentityEndpoint); err != nil || u.Host == "" || u.User != nil || u.Scheme != "https" && u.Scheme != "http" {
+		return a, errors.New("OS_AUTH_URL (auth_url) must be like https://keystone.example.com:5000/v3")
+	}
+	scope := gophercloud.AuthScope{ProjectID: a.TenantID, ProjectName: a.TenantName}
+	if a.Scope != nil {
+		scope = *a.Scope
+	}
+	// One domain serves for both the user and the project, if only one is named.
+	if scope.DomainID+scope.DomainName == "" {
+		scope.DomainID, scope.DomainName = a.DomainID, a.DomainName
+	} else if a.DomainID+a.DomainName == "" {
+		a.DomainID, a.DomainName = scope.DomainID, scope.DomainName
+	}
+	switch {
+	case scope.TrustID != "":
+	case scope.ProjectID != "":
+		scope = gophercloud.AuthScope{ProjectID: scope.ProjectID}
+	case scope.DomainID != "":
+		scope.DomainName = ""
+	}
+	if a.Scope = &scope; a.UserID != "" {
+		a.Username, a.DomainID, a.DomainName = "", "", ""
+	} else if a.DomainID != "" {
+		a.DomainName = ""
+	}
+
+	application := a.ApplicationCredentialID+a.ApplicationCredentialName != ""
+	if application {
+		a.Password = ""
+	}
+	switch {
+	case application && a.ApplicationCredentialSecret == "":
+		return a, errors.New("the application credential needs OS_APPLICATION_CREDENTIAL_SECRET (application_credential_secret)")
+	case a.ApplicationCredentialID != "":
+	case a.UserID+a.Username == "":
+		return a, errors.New("set OS_USERNAME (username) or OS_APPLICATION_CREDENTIAL_ID (application_credential_id); a token alone cannot be renewed")
+	case a.UserID+a.DomainID+a.DomainName == "":
+		return a, errors.New("the user needs OS_USER_DOMAIN_NAME (user_domain_name), which is often Default")
+	case application:
+	case a.Password == "":
+		return a, errors.New("the user needs OS_PASSWORD (password)")
+	case scope.ProjectID+scope.ProjectName+scope.TrustID == "":
+		return a, errors.New("set OS_PROJECT_NAME (project_name) or OS_PROJECT_ID (project_id)")
+	case scope.ProjectName != "" && scope.DomainID+scope.DomainName == "":
+		return a, errors.New("the project needs OS_PROJECT_DOMAIN_NAME (project_domain_name), which is often Default")
+	}
+	return a, nil
+}
