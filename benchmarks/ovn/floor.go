@@ -1,0 +1,70 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/netclaim/netclaim/benchmarks/internal/rig"
+	"github.com/netclaim/netclaim/ovn"
+	v1 "github.com/netclaim/netclaim/ovn/api/v1"
+)
+
+func newVPC(name string) *v1.VPC {
+	return &v1.VPC{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: v1.VPCSpec{CIDRs: []v1.CIDR{block}, Namespaces: []string{namespace}}}
+}
+
+func newSubnet(name, vpc string) *v1.Subnet {
+	return &v1.Subnet{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}, Spec: v1.SubnetSpec{VPC: vpc, IPv4PrefixLength: 24}}
+}
+
+func (s shape) objects() (all []client.Object) {
+	for _, resource := range s.resources() {
+		if subnet, ok := resource.(ovn.Subnet); ok {
+			all = append(all, newSubnet(subnet.Name, subnet.VPC))
+		} else {
+			all = append(all, newVPC(resource.ID().Name))
+		}
+	}
+	return all
+}
+
+func patch(format string, args ...any) client.Patch {
+	return client.RawPatch(types.MergePatchType, fmt.Appendf(nil, format, args...))
+}
+
+// floor creates the resources and makes only the writes to Kubernetes that
+// serving them takes: a finalizer, a status and an event. It reads nothing and
+// decides nothing. It then removes them, off the clock.
+func (b bench) floor(ctx context.Context) (rig.Cost, error) {
+	const message = "It is in the northbound database"
+	objects := b.objects()
+	cost, err := b.Measure(ctx, func() error {
+		return rig.Each(len(objects), func(i int) error {
+			obj, fields := objects[i], `"logicSwitchName":"sn_default_subnet","cidrs":["10.0.0.0/24"],"gateways":["10.0.0.1"]`
+			if i < b.vpcs {
+				fields = `"logicRouterName":"vpc"`
+			}
+			return errors.Join(
+				b.Plane.Client.Create(ctx, obj),
+				b.Metered.Patch(ctx, obj, patch(`{"metadata":{"finalizers":[%q]}}`, ovn.SubnetFinalizer)),
+				b.Metered.Status().Patch(ctx, obj, patch(`{"status":{%s,"state":"active","observedGeneration":1,"conditions":[`+
+					`{"type":"Ready","status":"True","reason":"Programmed","message":%q,"observedGeneration":1,"lastTransitionTime":%q}]}}`,
+					fields, message, time.Now().UTC().Format(time.RFC3339))),
+				b.Metered.Create(ctx, &corev1.Event{
+					ObjectMeta:     metav1.ObjectMeta{Namespace: namespace, GenerateName: obj.GetName() + "."},
+					InvolvedObject: corev1.ObjectReference{Kind: "Subnet", Namespace: namespace, Name: obj.GetName(), UID: obj.GetUID()},
+					Reason:         "Programmed", Message: message, Type: corev1.EventTypeNormal,
+				}))
+		})
+	}, func() bool { return true })
+	return cost, errors.Join(err, rig.Each(len(objects), func(i int) error {
+		return errors.Join(b.Plane.Client.Patch(ctx, objects[i], patch(`{"metadata":{"finalizers":null}}`)), b.Plane.Client.Delete(ctx, objects[i]))
+	}))
+}
