@@ -132,9 +132,10 @@ func (d *draft) update(n *node, want Row) {
 			moved = append(moved, search{n.Table, key, value})
 		}
 	}
+	fresh := n.isNew() && !n.edited
 	d.edit(n).merge(want)
 	for _, s := range moved {
-		if m := d.matches(s); n.isNew() || !slices.Contains(m.nodes, n) {
+		if m := d.matches(s); fresh || !slices.Contains(m.nodes, n) {
 			m.nodes = append(m.nodes, n)
 		}
 	}

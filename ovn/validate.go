@@ -11,7 +11,7 @@ import (
 	"github.com/netclaim/netclaim/ipam"
 )
 
-// The limits on one resource.
+// The limits on one resource. Each next hop counts as a route.
 const (
 	MaxBlocks         = 64
 	MaxRoutes         = 4096
@@ -140,8 +140,12 @@ func (u UnderlayNetwork) Validate() error {
 }
 
 func checkRoutes(routes []Route) error {
-	if err := atMost("routes", routes, MaxRoutes); err != nil {
-		return err
+	rows := 0
+	for _, r := range routes {
+		rows += max(len(r.NextHops), 1)
+	}
+	if rows > MaxRoutes {
+		return invalid("routes has %d entries, counting each next hop; the limit is %d", rows, MaxRoutes)
 	}
 	seen := make(map[netip.Prefix]bool, len(routes))
 	for i, r := range routes {

@@ -66,15 +66,9 @@ func controller(ctx context.Context, r *rig.Rig, s shape) (err error) {
 		return err
 	}
 
-	r.StopOperator()
-	if cost, err = b.measure(ctx, r.StartOperator, func() bool { return true }); err != nil {
+	if err := b.restart(ctx, len(objects)); err != nil {
 		return err
 	}
-	// It has been through the others once it has served a newcomer.
-	if _, err := b.serve(ctx, newVPC("newcomer")); err != nil {
-		return err
-	}
-	r.Report("controller: restart", s.subnets, cost, r.PeakMemory())
 	return errors.Join(
 		b.repair(ctx, "controller: a switch deleted by hand", ovn.LogicalSwitch, func(i int) string { return "sn_" + namespace + "_" + subnetName(i%s.subnets) }),
 		b.repair(ctx, "controller: a router deleted by hand", ovn.LogicalRouter, func(i int) string { return vpcName(i % s.vpcs) }))

@@ -93,19 +93,21 @@ func libraryRun(ctx context.Context, s shape) (costs [steps]rig.Cost, err error)
 		return func() error { _, err := client.Apply(ctx, resources...); return err }
 	}
 	read := func() error { return db.Read(ctx, func(ovn.View) {}) }
+	settle := func() error { runtime.GC(); return read() }
 	const untimed = -1
 	for _, step := range []struct {
 		id int
 		do func() error
 	}{
 		{untimed, apply(all[s.subnets%s.vpcs])},
-		{untimed, read},
+		{untimed, settle},
 		{firstSubnet, apply(extra)},
 		{untimed, func() error { return client.Delete(ctx, extra.ID(), all[s.subnets%s.vpcs].ID()) }},
-		{untimed, func() error { runtime.GC(); return read() }},
+		{untimed, settle},
 		{build, apply(all...)},
 		{catchUp, read},
 		{unchanged, apply(all...)},
+		{untimed, settle},
 		{nextSubnet, apply(extra)},
 		{remove, func() error { return client.Delete(ctx, append(ids, extra.ID())...) }},
 	} {

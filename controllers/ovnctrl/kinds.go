@@ -112,6 +112,11 @@ func (e *env) get(ctx context.Context, from client.Reader, id ovn.ID) (object, e
 	return obj, from.Get(ctx, keyOf(id), obj, client.UnsafeDisableDeepCopy)
 }
 
+func (e *env) cached(ctx context.Context, id ovn.ID) bool {
+	_, err := e.get(ctx, e.client, id)
+	return err == nil
+}
+
 // list returns cached resources of every kind, which must not be changed.
 func (e *env) list(ctx context.Context, opts ...client.ListOption) (found []object, err error) {
 	for name, k := range e.kinds {

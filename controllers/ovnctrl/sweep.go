@@ -3,6 +3,7 @@ package ovnctrl
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -52,10 +53,10 @@ func (s *sweeper) sweep(ctx context.Context) error {
 	now, orphans := time.Now(), map[ovn.ID]time.Time{}
 	for _, id := range owners {
 		since, known := s.orphans[id]
-		switch _, err := s.get(ctx, s.client, id); {
-		case err != nil && known:
+		switch cached := s.cached(ctx, id); {
+		case !cached && known:
 			orphans[id] = since
-		case err != nil:
+		case !cached:
 			orphans[id] = now
 		case known:
 			s.restored = now
@@ -81,7 +82,8 @@ func (s *sweeper) sweep(ctx context.Context) error {
 			problems = append(problems, err)
 		}
 	}
-	if len(gone) > 0 {
+	// Asking about many takes a while, in which a restore may have begun.
+	if len(gone) > 0 && !slices.ContainsFunc(gone, func(id ovn.ID) bool { return s.cached(ctx, id) }) {
 		log.FromContext(ctx).Info("Removing the rows of resources that no longer exist", "count", len(gone), "first", gone[0].String())
 		problems = append(problems, s.ovn.Delete(ctx, gone...))
 	}

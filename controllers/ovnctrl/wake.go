@@ -17,7 +17,7 @@ import (
 func (e *env) onRows(ctx context.Context, event ovn.Event) {
 	switch event.Type {
 	case ovn.Changed:
-		if _, err := e.get(ctx, e.client, event.ID); err == nil {
+		if e.cached(ctx, event.ID) {
 			e.wake(event.ID)
 		} else {
 			e.sweeper.suspect()

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/ovn-kubernetes/libovsdb/client"
+	"github.com/ovn-kubernetes/libovsdb/model"
 )
 
 // A conn is one libovsdb client for one connection to one server. libovsdb's
@@ -19,16 +20,16 @@ type conn struct {
 	end context.CancelCauseFunc
 }
 
-var errLost = errors.New("the connection was lost, or the server is no longer the leader")
+var errLost = errors.New("the connection was lost")
 
-// dial connects to an endpoint, if it is the leader, for as long as parent lasts.
-func (db *Database) dial(parent context.Context, endpoint string) (*conn, error) {
-	model, err := databaseModel()
+// dial connects to one database of a server, for as long as parent lasts.
+func (db *Database) dial(parent context.Context, endpoint string, newModel func() (model.ClientDBModel, error)) (*conn, error) {
+	dbModel, err := newModel()
 	if err != nil {
 		return nil, err
 	}
 	c := &conn{}
-	c.Client, err = client.NewOVSDBClient(model, client.WithEndpoint(endpoint), client.WithLeaderOnly(true), client.WithTLSConfig(db.opts.TLS))
+	c.Client, err = client.NewOVSDBClient(dbModel, client.WithEndpoint(endpoint), client.WithTLSConfig(db.opts.TLS))
 	if err != nil {
 		return nil, err
 	}
@@ -74,13 +75,6 @@ func (c *conn) call(ctx context.Context, timeout time.Duration, f func(context.C
 		return context.Cause(c.ctx)
 	case <-ctx.Done():
 		return ctx.Err()
-	}
-}
-
-// probe ends the connection when the server stops answering.
-func (c *conn) probe(timeout time.Duration) {
-	for pause(c.ctx, timeout/5) {
-		_ = c.call(c.ctx, timeout, c.Echo) // an error has ended c.ctx
 	}
 }
 

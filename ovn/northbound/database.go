@@ -90,7 +90,7 @@ func (db *Database) readyLocked() error {
 	if db.ctx.Err() != nil {
 		return fmt.Errorf("%w: the client is closed", ovn.ErrUnavailable)
 	}
-	if db.session != nil && db.session.writer.ctx.Err() == nil {
+	if db.session != nil && db.session.probe.ctx.Err() == nil {
 		return nil
 	}
 	var problems []string
@@ -114,7 +114,7 @@ func (db *Database) Read(ctx context.Context, f func(ovn.View)) error {
 		} else if ctx.Err() != nil {
 			return unavailable(err)
 		}
-		<-s.writer.ctx.Done()
+		<-s.probe.ctx.Done()
 	}
 }
 
@@ -130,6 +130,9 @@ func (db *Database) Transact(ctx context.Context, tx ovn.Transaction) error {
 		results, err = s.writer.Transact(ctx, ops...)
 		return err
 	}); err != nil {
+		if ctx.Err() == nil {
+			s.probe.end(err) // at once, so that the caller's next Read does not pick this session
+		}
 		return unavailable(err)
 	}
 	return verdict(ops, results)

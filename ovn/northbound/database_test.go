@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log"
 	"net/netip"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -66,6 +67,25 @@ func reports(t *testing.T, db *northbound.Database, want string) {
 	})
 }
 
+// It counts goroutines, so it cannot run beside the others.
+func TestAReconnectionLeavesNothingBehind(t *testing.T) {
+	s := ovntest.Start(t, ovntest.Options{})
+	before := runtime.NumGoroutine()
+	db, client := connect(t, s.Address, northbound.Options{Timeout: time.Minute})
+	for i := range 5 {
+		s.LoseReply()
+		_, err := client.Apply(t.Context(), red, subnet(i))
+		testkit.Must(t, err)
+	}
+	db.Close()
+	eventually(t, func() error {
+		if n := runtime.NumGoroutine() - before; n > 0 {
+			return fmt.Errorf("%d goroutines are left", n)
+		}
+		return nil
+	})
+}
+
 func TestEveryTransport(t *testing.T) {
 	t.Parallel()
 	s := ovntest.Start(t, ovntest.Options{})
@@ -92,7 +112,7 @@ func TestEveryTransport(t *testing.T) {
 func TestTheSouthboundDatabaseIsNamedAsTheMistake(t *testing.T) {
 	t.Parallel()
 	db, _ := connect(t, ovntest.Start(t, ovntest.Options{Northd: true}).Southbound, northbound.Options{})
-	reports(t, db, "OVN_Northbound not found")
+	reports(t, db, "has no database OVN_Northbound")
 }
 
 func TestAnOutageFailsCallsAndShowsNoPartialCopy(t *testing.T) {

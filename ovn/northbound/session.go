@@ -10,95 +10,56 @@ import (
 	"github.com/netclaim/netclaim/ovn"
 )
 
-const (
-	firstPause = 50 * time.Millisecond
-	maxPause   = time.Second
-	// patience bounds what grows with the data: a transaction, or the first
-	// load. A server that has stopped is noticed sooner, by the probe.
-	patience = 5 * time.Minute
-)
+// patience bounds what grows with the data: a transaction, or the first load.
+// A server that has stopped is noticed sooner, by the probe.
+const patience = 5 * time.Minute
 
-// A session is a complete cache and two connections to the leader, which end
-// together. With the monitor on a connection of its own, neither a reply nor
-// the probe waits while libovsdb decodes an update.
+// A session is a complete cache and three connections to the leader, which end
+// together. Since each has one job, neither a transaction's reply nor the probe
+// waits while libovsdb decodes an update.
 type session struct {
-	writer, reader *conn
-	view           view
+	probe, writer, reader *conn
+	view                  view
 }
 
 // maintain keeps a session open until ctx ends.
 func (db *Database) maintain(ctx context.Context) {
-	for ctx.Err() == nil {
-		endpoint, writer := db.findLeader(ctx)
-		if writer == nil {
+	for wait := time.Duration(0); pause(ctx, wait); {
+		endpoint, probe := db.findLeader(ctx)
+		if probe == nil {
 			return
 		}
 		db.setLoading()
-		go writer.probe(db.opts.Timeout)
-		s, err := db.open(endpoint, writer)
-		if err == nil {
+		go db.probe(probe)
+		if s, err := db.open(endpoint, probe); err == nil {
 			db.setSession(endpoint, s)
-			<-writer.ctx.Done()
-			err = context.Cause(writer.ctx)
+			wait = firstPause
+		} else {
+			probe.end(err)
+			wait = maxPause
 		}
-		writer.end(err)
-		if ctx.Err() == nil {
-			db.setDown(endpoint, err)
-		}
-		if s == nil {
-			pause(ctx, maxPause)
+		if <-probe.ctx.Done(); ctx.Err() == nil {
+			db.setDown(endpoint, context.Cause(probe.ctx))
 		}
 	}
 }
 
-// findLeader tries each endpoint at its own pace, so that one which hangs does
-// not delay the others. It returns nil if ctx ends.
-func (db *Database) findLeader(ctx context.Context) (string, *conn) {
-	type leader struct {
-		endpoint string
-		*conn
+func (db *Database) open(endpoint string, probe *conn) (*session, error) {
+	var conns [2]*conn
+	for i := range conns {
+		c, err := db.dial(probe.ctx, endpoint, databaseModel)
+		if err != nil {
+			return nil, err
+		}
+		context.AfterFunc(c.ctx, func() { probe.end(context.Cause(c.ctx)) })
+		conns[i] = c
 	}
-	search, found := context.WithCancel(ctx)
-	defer found()
-	winner := make(chan leader)
-	for _, endpoint := range db.endpoints {
-		go func() {
-			for wait := firstPause; pause(search, wait-firstPause); wait = min(2*wait, maxPause) {
-				c, err := db.dial(ctx, endpoint)
-				if err != nil {
-					if search.Err() == nil {
-						db.noteProblem(endpoint, err)
-					}
-					continue
-				}
-				select {
-				case winner <- leader{endpoint, c}:
-				case <-search.Done():
-					c.end(nil)
-				}
-				return
-			}
-		}()
-	}
-	select {
-	case l := <-winner:
-		return l.endpoint, l.conn
-	case <-ctx.Done():
-		return "", nil
-	}
-}
-
-func (db *Database) open(endpoint string, writer *conn) (*session, error) {
-	reader, err := db.dial(writer.ctx, endpoint)
-	if err != nil {
-		return nil, err
-	}
-	context.AfterFunc(reader.ctx, func() { writer.end(context.Cause(reader.ctx)) })
+	writer, reader := conns[0], conns[1]
 	rows := reader.Cache()
 	if rows == nil {
 		return nil, errLost
 	}
-	if err := reader.call(writer.ctx, patience, func(ctx context.Context) error {
+	if err := reader.call(probe.ctx, patience, func(ctx context.Context) error {
 		_, err := reader.Monitor(ctx, newMonitor())
 		return err
 	}); err != nil {
@@ -114,5 +75,5 @@ func (db *Database) open(endpoint string, writer *conn) (*session, error) {
 		UpdateFunc: changed,
 		DeleteFunc: func(table string, m model.Model) { changed(table, m, nil) },
 	})
-	return &session{writer, reader, view{rows}}, nil
+	return &session{probe, writer, reader, view{rows}}, nil
 }
