@@ -62,10 +62,12 @@ func (p *provider) create(ctx context.Context, claim *ipamv1.IPAddressClaim, poo
 		address.Annotations = map[string]string{v1alpha1.NetBoxIDAnnotation: strconv.FormatInt(lease.ID, 10)}
 	}
 	attach(address, claim, pool)
-	switch err := p.client.Create(ctx, address); {
-	case apierrors.IsAlreadyExists(err):
-		return controllers.Pending() // the cache is about to show it
-	case err != nil:
+	name := client.ObjectKeyFromObject(address)
+	p.made.Store(name, true)
+	if err := p.client.Create(ctx, address); err != nil {
+		if p.made.Delete(name); apierrors.IsAlreadyExists(err) {
+			return controllers.Pending().After(lag) // the cache is about to show it
+		}
 		return controllers.Failed(allocationFailed, fmt.Errorf("creating the IPAddress: %w", err))
 	}
 	log.FromContext(ctx).Info("Allocated an address", "address", address.Spec.Address, "pool", pool.Key.String())

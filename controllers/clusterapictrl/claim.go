@@ -9,10 +9,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	ipamv1 "sigs.k8s.io/cluster-api/api/ipam/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/netclaim/netclaim/controllers"
@@ -53,7 +55,7 @@ func (p *provider) setupClaims(mgr manager.Manager) error {
 		WatchesRawSource(&p.claimQueue).WatchesRawSource(&p.waiting).
 		Watches(&ipamv1.IPAddressClaim{}, onChange(p.nameChanged)).
 		Watches(&ipamv1.IPAddress{}, onChange(p.nameChanged)).
-		Watches(&ipamv1.IPAddress{}, &handler.EnqueueRequestForObject{}).
+		Watches(&ipamv1.IPAddress{}, &handler.EnqueueRequestForObject{}, builder.WithPredicates(predicate.Funcs{CreateFunc: p.isNews})).
 		Watches(&clusterv1.Cluster{}, onChange(p.clusterChanged)).
 		Watches(&v1alpha1.IPPool{}, onChange(p.poolChanged)).
 		Watches(&v1alpha1.GlobalIPPool{}, onChange(p.poolChanged)).

@@ -103,6 +103,7 @@ type provider struct {
 	book   clusterapi.Book
 
 	clusters                           sync.Map // of clusterState, by name
+	made                               sync.Map // the names of new IPAddresses that the watch has yet to show
 	waiting                            controllers.Waitlist[shortage]
 	claimQueue, poolQueue, globalQueue queue
 }

@@ -111,6 +111,12 @@ func (p *provider) nameChanged(ctx context.Context, was, now client.Object) {
 	}
 }
 
+// isNews spares a claim a second pass for the IPAddress that it has just got.
+func (p *provider) isNews(e event.CreateEvent) bool {
+	_, ours := p.made.LoadAndDelete(client.ObjectKeyFromObject(e.Object))
+	return !ours || e.Object.GetDeletionTimestamp() != nil
+}
+
 func (p *provider) poolChanged(ctx context.Context, was, now client.Object) {
 	if was != nil && now != nil && was.GetUID() == now.GetUID() && was.GetGeneration() == now.GetGeneration() && paused(was) == paused(now) {
 		return

@@ -52,7 +52,7 @@ type Change struct {
 	Pools []PoolKey
 	// Freed are the addresses that the name no longer holds.
 	Freed []netip.Addr
-	// Rivals may have another answer from [Book.Conflict] now.
+	// Rivals may have another answer from [Book.Conflict] now. Names can repeat.
 	Rivals []Name
 }
 
@@ -98,7 +98,7 @@ func (b *Book) Observe(name Name, s Sighting) (c Change) {
 				c.Pools = append(c.Pools, at.Pool)
 			}
 			for _, other := range b.others(name, at) {
-				c.Rivals = append(c.Rivals, other.name)
+				c.Rivals = append(c.Rivals, other.name, name)
 			}
 		}
 	}

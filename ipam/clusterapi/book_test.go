@@ -108,7 +108,7 @@ func TestAnAddressWithTwoIPAddressesIsFreeWhenBothAreGone(t *testing.T) {
 	book.SetPool(parse(t, lan, `"addresses":["10.0.0.1"],"prefix":24`))
 	book.Observe(named("b"), clusterapi.Sighting{Stored: at("10.0.0.1")})
 	change := book.Observe(named("a"), clusterapi.Sighting{Stored: at("10.0.0.1")})
-	testkit.Equal(t, []clusterapi.Name{named("b")}, change.Rivals)
+	testkit.Equal(t, []clusterapi.Name{named("b"), named("a")}, change.Rivals)
 	testkit.Must(t, book.Conflict(named("a")))
 	testkit.Fails(t, book.Conflict(named("b")), ipam.ErrAllocated, "ns/a")
 	for i, name := range []string{"b", "a"} {
