@@ -41,7 +41,7 @@ type Options struct {
 }
 
 // A Client is an [egress.Cloud]. It is safe for concurrent use.
-type Client struct{ ec2 *ec2.Client }
+type Client struct{ ec2 calls }
 
 // Connect is [New] with the region and endpoint of OpenShift's Infrastructure.
 func Connect(platform *ocpconfigv1.PlatformStatus, secret map[string][]byte) (egress.Cloud, error) {
@@ -76,7 +76,7 @@ func New(secret map[string][]byte, opts Options) (*Client, error) {
 	if opts.HTTPClient != nil {
 		sdk.HTTPClient = opts.HTTPClient
 	}
-	return &Client{ec2.New(sdk)}, nil
+	return &Client{callsOf(ec2.New(sdk))}, nil
 }
 
 // InUse returns the reserved addresses, and those of every interface, in the
