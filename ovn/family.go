@@ -95,7 +95,7 @@ func checkAddr(addr netip.Addr) error {
 	switch {
 	case addr.Is4In6() || addr.Zone() != "":
 		return errors.New("must be a plain IPv4 or IPv6 address")
-	case !addr.IsGlobalUnicast() && !(addr.Is4() && addr.IsLinkLocalUnicast()):
+	case !addr.IsGlobalUnicast() && (addr.Is6() || !addr.IsLinkLocalUnicast()):
 		return errors.New("is not routable")
 	}
 	return nil

@@ -3,6 +3,7 @@ package ovn
 import (
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"net"
 	"net/netip"
 	"strings"
@@ -60,9 +61,7 @@ type rowMaker struct {
 // add returns the new row, whose maps the caller may add to.
 func (m *rowMaker) add(table Table, cols columns, marks pairs) Row {
 	ids := pairs{MarkInstance: m.instance, MarkKind: string(m.owner.Kind), MarkName: m.owner.path()}
-	for key, value := range marks {
-		ids[key] = value
-	}
+	maps.Copy(ids, marks)
 	row := Row{Table: table, Columns: cols, Maps: map[string]pairs{externalIDs: ids}}
 	m.rows = append(m.rows, row)
 	return row

@@ -29,7 +29,9 @@ func TestWherePacketsGo(t *testing.T) {
 			route("203.0.113.0/24", "10.0.1.10 10.0.2.10"), route("198.51.100.0/25", "uplink"), route("fd77::/16", "fd00:0:0:2::10")),
 		with(uplinked("red"), func(v *ovn.VPC) { v.Routes = []ovn.Route{route("172.20.0.0/16", "10.0.2.10")} }),
 		uplinked("blue"),
-		with(uplinked("open"), func(v *ovn.VPC) { v.Uplink.NoSNAT, v.CIDRs = true, cidrs("10.0.1.0/24") }), public(), // its subnet fills the block
+		with(uplinked("open"), func(v *ovn.VPC) { // its subnet fills the block
+			v.Uplink.NoSNAT, v.CIDRs, v.Routes = true, cidrs("10.0.1.0/24"), []ovn.Route{route("10.0.2.0/24", "192.0.2.11")}
+		}), public(),
 	)
 	a, _ := l.port("sn_t_a", "a", "10.0.1.10 fd00:0:0:1::10"), l.port("sn_t_b", "b", "10.0.2.10 fd00:0:0:2::10")
 	routed, lost := l.port("sn_t_routed", "routed", "10.0.3.10 fd00:0:0:3::10"), l.port("sn_t_lost", "lost", "10.0.4.10")
@@ -74,6 +76,7 @@ func TestWherePacketsGo(t *testing.T) {
 		{"no SNAT", packet{From: open, To: "198.51.100.7"}, "ln_public from 10.0.1.10"},
 		{"not in from the underlay", packet{From: outside, Via: "gr_red", To: "10.0.1.10"}, "dropped"},
 		{"not in from the underlay, IPv6", packet{From: outside, Via: "gr_red", To: "fd00:0:0:1::10"}, "dropped"},
+		{"not in from a VPC that routes to the uplink", packet{From: open, To: "10.0.2.10"}, "dropped"},
 		{"in from the underlay without SNAT", packet{From: outside, Via: "gr_open", To: "10.0.1.10"}, "open from 192.0.2.1"},
 	} {
 		t.Run(test.name, func(t *testing.T) {

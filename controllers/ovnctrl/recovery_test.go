@@ -10,8 +10,11 @@ import (
 	"time"
 
 	"github.com/netclaim/netclaim/controllers/controllertest"
+	"github.com/netclaim/netclaim/controllers/ovnctrl"
 	"github.com/netclaim/netclaim/internal/testkit"
+	"github.com/netclaim/netclaim/ovn"
 	v1 "github.com/netclaim/netclaim/ovn/api/v1"
+	"github.com/netclaim/netclaim/ovn/northbound"
 	"github.com/netclaim/netclaim/ovn/ovntest"
 )
 
@@ -162,6 +165,29 @@ func TestTheSweepAsksTheAPIServer(t *testing.T) {
 	}
 	f.run()
 	f.getsRows("unseen")
+}
+
+func TestTheSweepWaitsWhileARestoreIsUnderWay(t *testing.T) {
+	f := setup(t)
+	for _, name := range []string{"a", "b"} {
+		f.nbctl(`create Logical_Switch name=` + name + ` external_ids={"netclaim:instance"=test,"netclaim:kind"=Subnet,"netclaim:name"="NS/` + name + `"}`)
+	}
+	db, err := northbound.New(f.Address, f.db)
+	testkit.Must(t, err)
+	defer db.Close()
+	rows, err := ovn.NewClient(db, ovn.Options{Instance: "test"})
+	testkit.Must(t, err)
+	sweep, start := ovnctrl.NewSweep(plane.Client, rows), time.Now()
+	after := func(seconds time.Duration, want string) {
+		t.Helper()
+		testkit.Must(t, errors.Join(sweep(t.Context(), start.Add(seconds*time.Second)), f.hasRows(want)))
+	}
+	after(0, "a b")
+	after(29, "a b")
+	f.create(f.subnet("a"))
+	after(30, "a b")
+	after(59, "a b")
+	after(60, "a")
 }
 
 func TestAnOutageIsReportedOnlyWhereItMatters(t *testing.T) {

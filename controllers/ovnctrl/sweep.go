@@ -37,7 +37,7 @@ func (s *sweeper) Start(ctx context.Context) error {
 		if s.clean.Swap(true) && len(s.orphans) == 0 {
 			return
 		}
-		if err := s.sweep(ctx); err != nil && ctx.Err() == nil {
+		if err := s.sweep(ctx, time.Now()); err != nil && ctx.Err() == nil {
 			s.suspect()
 			log.FromContext(ctx).Error(err, "Cannot sweep orphaned rows")
 		}
@@ -45,12 +45,12 @@ func (s *sweeper) Start(ctx context.Context) error {
 	return nil
 }
 
-func (s *sweeper) sweep(ctx context.Context) error {
+func (s *sweeper) sweep(ctx context.Context, now time.Time) error {
 	owners, err := s.ovn.List(ctx)
 	if err != nil {
 		return err
 	}
-	now, orphans := time.Now(), map[ovn.ID]time.Time{}
+	orphans := map[ovn.ID]time.Time{}
 	for _, id := range owners {
 		since, known := s.orphans[id]
 		switch cached := s.cached(ctx, id); {

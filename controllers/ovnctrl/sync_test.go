@@ -2,10 +2,14 @@ package ovnctrl_test
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp/cmpopts"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"github.com/netclaim/netclaim/controllers/controllertest"
 	"github.com/netclaim/netclaim/internal/testkit"
@@ -81,6 +85,9 @@ func TestOneTransactionEachAndNothingAtRest(t *testing.T) {
 	testkit.Must(t, f.hasRows(strings.NewReplacer("192.0.2.1 ", "192.0.2.254 ", "gw1", "gw2").Replace(allRows)))
 	process.Stop()
 	testkit.Equal(t, 5, f.Transactions())
+	scraped := httptest.NewRecorder()
+	promhttp.HandlerFor(metrics.Registry, promhttp.HandlerOpts{}).ServeHTTP(scraped, httptest.NewRequest(http.MethodGet, "/", nil))
+	testkit.Contains(t, scraped.Body.String(), `netclaim_ovn_transactions_total{result="committed"}`)
 
 	process = f.run()
 	controllertest.Eventually(t, func() error {
@@ -133,7 +140,7 @@ func TestABadResourceSaysSoAndWritesNothing(t *testing.T) {
 		{f.subnet("outside", "10.1.0.0/24"), "InvalidSpec", "not within a block"},
 		{large, "Exhausted", "no free IPv4 /16"},
 		{intruder, "NamespaceNotAllowed", "does not list " + f.ns},
-		{f.table("rt", v1.Route{Destination: "::/0", NextHops: []string{"gateway"}}), "InvalidSpec", `routes[0].nextHops: "gateway"`},
+		{f.table("typo", v1.Route{Destination: "::/0", NextHops: []string{"gateway"}}), "InvalidSpec", `routes[0].nextHops: "gateway"`},
 		{badRanges, "InvalidSpec", "addressRanges: "},
 		{f.vpc("9", "10.0.0.0/16"), "InvalidSpec", "starting with a letter"},
 		{taken, "NameTaken", "belongs to someone else"},

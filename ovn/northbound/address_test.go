@@ -27,7 +27,7 @@ func TestAddressesAsPeopleTypeThem(t *testing.T) {
 
 func TestBadAddresses(t *testing.T) {
 	for address, want := range map[string]string{
-		" , ": "is empty", "unix:": "write unix:PATH", "tcp:": "write unix:PATH", "tcp::6641": "tcp:HOST:PORT", "10.0.0.1:6641": "tcp:HOST:PORT",
+		",": "is empty", "unix:": "write unix:PATH", "tcp:": "write unix:PATH", "tcp::6641": "tcp:HOST:PORT", "10.0.0.1:6641": "tcp:HOST:PORT",
 		"ptcp:6641": "tcp:HOST:PORT", "tcp:fd00::1:6641": "in brackets", "tcp:a:70000": "70000 is no port", "tcp:a:b": "tcp:HOST:PORT", "tcp:a/b": "tcp:HOST:PORT",
 	} {
 		_, err := parseAddress(address, false)

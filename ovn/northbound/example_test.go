@@ -15,18 +15,18 @@ import (
 func Example() {
 	server, err := ovntest.NewServer(ovntest.Options{})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	defer server.Close()
 
 	db, err := northbound.New(server.Address, northbound.Options{})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	defer db.Close()
 	client, err := ovn.NewClient(db, ovn.Options{Instance: "prod"})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	for range 2 {
 		results, err := client.Apply(context.Background(),
@@ -34,7 +34,7 @@ func Example() {
 			ovn.VPC{Name: "red", CIDRs: []netip.Prefix{netip.MustParsePrefix("10.0.0.0/16")}},
 		)
 		if err != nil {
-			log.Fatal(err)
+			log.Panic(err)
 		}
 		fmt.Println(results[0].Name, results[0].CIDRs, "after", server.Transactions(), "transaction")
 	}

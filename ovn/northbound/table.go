@@ -121,7 +121,7 @@ func (t *table) row(name ovn.Table, m model.Model) ovn.Row {
 func clone[T any](m *T) *T {
 	c := new(*m)
 	v := reflect.ValueOf(c).Elem()
-	for i := range v.NumField() {
+	for i := marksField; i < v.NumField(); i++ {
 		switch field := v.Field(i).Addr().Interface().(type) {
 		case **int:
 			if *field != nil {

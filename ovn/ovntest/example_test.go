@@ -12,7 +12,7 @@ import (
 func ExampleServer_Trace() {
 	s, err := ovntest.NewServer(ovntest.Options{Northd: true})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	defer s.Close()
 
@@ -20,7 +20,7 @@ func ExampleServer_Trace() {
 	_, err = s.Nbctl(strings.Fields(`lr-add red -- ls-add sn_web -- lrp-add red rp_web 02:00:00:00:00:01 10.0.0.1/24 10.0.1.1/24 --
 		lsp-add sn_web sp_web -- lsp-set-type sp_web router -- lsp-set-addresses sp_web router -- lsp-set-options sp_web router-port=rp_web`)...)
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	a, _ := s.AddPort("sn_web", "a", "10.0.0.5")
 	_, _ = s.AddPort("sn_web", "b", "10.0.1.5")
