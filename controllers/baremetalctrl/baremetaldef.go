@@ -21,6 +21,7 @@ import (
 
 	"github.com/netclaim/netclaim/baremetal"
 	"github.com/netclaim/netclaim/baremetal/api/v1alpha1"
+	"github.com/netclaim/netclaim/conditions"
 	"github.com/netclaim/netclaim/controllers"
 )
 
@@ -33,13 +34,15 @@ type BaremetaldefReconciler struct {
 	Scheme *runtime.Scheme
 	Broker *Broker
 
-	once sync.Once
-	loop *controllers.Loop[*v1alpha1.Baremetaldef]
+	once   sync.Once
+	writes *ownWrites
+	loop   *controllers.Loop[*v1alpha1.Baremetaldef]
 }
 
 func (r *BaremetaldefReconciler) prepare() {
+	r.writes = &ownWrites{Client: r.Client, broker: r.Broker}
 	r.loop = &controllers.Loop[*v1alpha1.Baremetaldef]{
-		Client: r.Client, Recorder: r.Broker.recorder, Sync: r.sync,
+		Client: r.writes, Recorder: conditions.NewEventStatusRecorder(r.writes, r.Broker.recorder.Recorder()), Sync: r.sync,
 		Finalizer: baremetal.Finalizer, NeedsFinalizer: r.mirror, Finalize: r.finalize,
 		Skip:  func(_ context.Context, def *v1alpha1.Baremetaldef) (bool, error) { return r.Broker.anothers(def), nil },
 		Quiet: func(_ *v1alpha1.Baremetaldef, c metav1.Condition) bool { return c.Reason == string(v1alpha1.Releasing) },
@@ -53,6 +56,8 @@ func (r *BaremetaldefReconciler) Reconcile(ctx context.Context, req reconcile.Re
 	if err := r.Broker.load(ctx); err != nil {
 		return reconcile.Result{}, err
 	}
+	r.Broker.turns <- struct{}{}
+	defer func() { <-r.Broker.turns }()
 	if req.Namespace == r.Broker.opts.Namespace {
 		if err := r.noticeLoss(ctx, req); err != nil {
 			return reconcile.Result{}, err
@@ -88,7 +93,7 @@ func (r *BaremetaldefReconciler) SetupWithManager(mgr manager.Manager) error {
 		return err
 	}
 	ledger := r.Broker.ledger
-	observe := func(def *v1alpha1.Baremetaldef) { ledger.observe(def) }
+	observe := func(def *v1alpha1.Baremetaldef) { ledger.observe(def); r.writes.cached(def) }
 	return errors.Join(
 		index(mgr, &v1alpha1.Baremetaldef{}, bySecret, func(def *v1alpha1.Baremetaldef) string { return def.Spec.BMC.CredentialsName }),
 		b.WatchesRawSource(&ledger.serverQueue).

@@ -23,6 +23,9 @@ import (
 const (
 	pageSize    = 500
 	listTimeout = 2 * time.Minute
+	// maxTurns is how many servers write to Kubernetes at once. With more, its
+	// watches fall behind. The other workers are for waiting on BMCs.
+	maxTurns = 32
 	// serveDelay is the longest that one stuck server keeps the proxy from starting.
 	serveDelay = 30 * time.Second
 )
@@ -36,7 +39,8 @@ type Broker struct {
 	secrets  *secrets
 	recorder *conditions.EventStatusRecorder
 	// live reads past the cache.
-	live client.Reader
+	live  client.Reader
+	turns chan struct{}
 
 	loading sync.Mutex
 	loaded  atomic.Bool
@@ -44,6 +48,9 @@ type Broker struct {
 	unknown sync.Map
 	// issued has each server's newest password until the lease has its hash.
 	issued sync.Map // of issue
+	// delivered has the time at which a server's host was made, until the cache
+	// has shown both that and its Secret.
+	delivered sync.Map
 	// refusals has the errors of BMCs that refuse our credentials.
 	refusals sync.Map
 }
@@ -62,7 +69,7 @@ func NewBroker(mgr manager.Manager, backend baremetal.Backend, opts Options) (*B
 	}
 	b := &Broker{
 		opts: opts, backend: backend, ledger: newLedger(opts.Namespace), recorder: controllers.NewRecorder(mgr),
-		live: mgr.GetAPIReader(), secrets: &secrets{cache: mgr.GetCache(), live: mgr.GetAPIReader()},
+		turns: make(chan struct{}, maxTurns), live: mgr.GetAPIReader(), secrets: &secrets{cache: mgr.GetCache(), live: mgr.GetAPIReader()},
 	}
 	if opts.Serve != nil {
 		err = mgr.Add(manager.RunnableFunc(b.serve))
@@ -154,6 +161,13 @@ func (b *Broker) admit(name string, lease *v1alpha1.Lease, bmc baremetal.BMC) {
 		}
 		b.ledger.wakeServer(name)
 	}})
+}
+
+// reset gives up the caller's turn while it waits for the BMC.
+func (b *Broker) reset(ctx context.Context, bmc baremetal.BMC) error {
+	<-b.turns
+	defer func() { b.turns <- struct{}{} }()
+	return b.backend.Reset(ctx, bmc)
 }
 
 func username(lease *v1alpha1.Lease) string { return "lease-" + lease.ID }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	metal3 "github.com/metal3-io/baremetal-operator/apis/metal3.io/v1alpha1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -20,6 +21,9 @@ var errNameConflict = errors.New("exists and is not from this lease; delete it, 
 func (t *turn) leased(ctx context.Context) controllers.Outcome {
 	lease := t.def.Status.Lease
 	host, other, err := t.findHost(ctx, t.Client, lease.Loan)
+	if err == nil && t.awaitsCache(ctx, host) {
+		return controllers.Pending().After(resync)
+	}
 	if err == nil && host == nil && lease.HostUID != "" {
 		host, other, err = t.findHost(ctx, t.broker.live, lease.Loan)
 	}
@@ -52,6 +56,16 @@ func (t *turn) leased(ctx context.Context) controllers.Outcome {
 		err = t.deliver(ctx, pool, host)
 	}
 	return t.conclude(pool, err)
+}
+
+// awaitsCache spares two reads of what we have just made, and a watch is about to show.
+func (t *turn) awaitsCache(ctx context.Context, cached *metal3.BareMetalHost) bool {
+	at, ok := t.broker.delivered.Load(t.def.Name)
+	if ok && time.Since(at.(time.Time)) < resync && (cached == nil || t.broker.secrets.version(ctx, t.secretKey(t.def.Status.Lease.Loan)) == "") {
+		return true
+	}
+	t.broker.delivered.Delete(t.def.Name)
+	return false
 }
 
 // findPool returns nil if the lease's pool is gone. One of the same name and
@@ -97,6 +111,7 @@ func (t *turn) deliver(ctx context.Context, pool *v1alpha1.Pooldef, host *metal3
 		return err
 	}
 	lease.HostUID = host.UID
+	t.broker.delivered.Store(t.def.Name, time.Now())
 	return nil
 }
 

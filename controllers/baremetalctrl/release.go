@@ -73,7 +73,7 @@ func (t *turn) cleanUp(ctx context.Context, loan v1alpha1.Loan) (_ controllers.O
 	if t.bmc == (baremetal.BMC{}) {
 		return *t.fault, false
 	}
-	switch err := t.broker.backend.Reset(ctx, t.bmc); {
+	switch err := t.broker.reset(ctx, t.bmc); {
 	case ctx.Err() != nil:
 		return controllers.Pending(), false
 	case errors.Is(err, baremetal.ErrNotYet):

@@ -31,7 +31,7 @@ func (r *BaremetaldefReconciler) sync(ctx context.Context, def *v1alpha1.Baremet
 	case !r.Broker.ledger.observe(def):
 		return controllers.Pending().After(catchUp)
 	}
-	t := &turn{Client: r.Client, broker: r.Broker, def: def}
+	t := &turn{Client: r.writes, broker: r.Broker, def: def}
 	if err := t.inspect(ctx); err != nil {
 		return kubernetesError(err)
 	}
