@@ -19,6 +19,14 @@ func TestAllConstraintsMustMatch(t *testing.T) {
 	testkit.Must(t, err)
 	testkit.Equal(t, true, selector.Matches(labels.Set{"rack": "a1", "gpu": "", "gen": "5"}))
 	testkit.Equal(t, false, selector.Matches(labels.Set{"rack": "a1", "gen": "5"}))
+	var values []string
+	for i := range 513 {
+		values = append(values, fmt.Sprint(i))
+	}
+	for _, huge := range []string{strings.Repeat("!a,", 64) + "!a", "a notin (" + strings.Join(values, ",") + ")"} {
+		_, err := baremetal.ParseConstraints([]baremetal.Label{{Label: huge}})
+		testkit.Fails(t, err, nil, "64 terms and 512 values")
+	}
 	for _, bad := range []string{"", " ", "gen in (4", "rack: a1", "a b", "=x"} {
 		_, err := baremetal.ParseConstraints([]baremetal.Label{{Label: "gpu"}, {Label: bad}})
 		testkit.Fails(t, err, nil, fmt.Sprintf("spec.constraints[1]: %q", bad))

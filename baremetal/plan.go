@@ -104,25 +104,33 @@ func grow(pool Pool, hosts []Host, user User, missing int) (c Changes) {
 }
 
 // firstMatches returns the n lowest names among the hosts that may be granted.
-// Once it has n, a name past them all spares a host the selectors.
-func firstMatches(pool Pool, hosts []Host, user User, n int) []string {
-	var names []string
+// Once it has seen n, a name past them all spares a host the selectors. A sample
+// comes first, so that this holds early whatever the order.
+func firstMatches(pool Pool, hosts []Host, user User, n int) (names []string) {
+	const sample = 32
+	names = make([]string, 0, min(2*n, len(hosts)))
 	var bound string
 	keepLowest := func() {
-		slices.Sort(names)
-		names = names[:min(n, len(names))]
-	}
-	for i := range hosts {
-		h := &hosts[i]
-		if bound != "" && h.Name > bound || h.Phase != v1alpha1.Free || h.Unschedulable || !pool.Accepts(h.Labels, user) {
-			continue
-		}
-		if names = append(names, h.Name); len(names) == 2*n {
-			keepLowest()
-			bound = names[n-1]
+		if slices.Sort(names); len(names) >= n {
+			names, bound = names[:n], names[n-1]
 		}
 	}
-	keepLowest()
+	for _, step := range []int{sample, 1} {
+		names = names[:0]
+		for i := 0; i < len(hosts); i += step {
+			h := &hosts[i]
+			if bound != "" && h.Name > bound || h.Phase != v1alpha1.Free || h.Unschedulable || !pool.Accepts(h.Labels, user) {
+				continue
+			}
+			if names = append(names, h.Name); len(names) == 2*n {
+				keepLowest()
+			}
+		}
+		keepLowest()
+	}
+	if len(names) == 0 {
+		return nil
+	}
 	return names
 }
 

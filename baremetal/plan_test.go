@@ -88,7 +88,7 @@ func TestPlanGrantsWhatSortingAndFilteringWould(t *testing.T) {
 	for range 2000 {
 		var hosts []baremetal.Host
 		var want []string
-		for _, i := range dice.Perm(dice.IntN(60)) {
+		for _, i := range dice.Perm(dice.IntN(1 + dice.IntN(600))) {
 			h := baremetal.Host{
 				Name: fmt.Sprint("h", i), Labels: labels.Set{"rack": fmt.Sprint(dice.IntN(2)), "gen": fmt.Sprint(dice.IntN(4))},
 				Phase: []v1alpha1.Phase{v1alpha1.Free, v1alpha1.Free, v1alpha1.Leased}[dice.IntN(3)], Unschedulable: dice.IntN(9) == 0,

@@ -18,6 +18,9 @@ import (
 const (
 	maxVlan     = 4094
 	maxVlanName = 64
+	// A tenant's selector runs over the whole inventory while all pools wait.
+	maxTerms  = 64
+	maxValues = 512
 )
 
 // A User is what a tenant may have, and has. The zero User may have nothing.
@@ -94,15 +97,21 @@ func parseVlan(s string) (id int, ok bool) {
 // constraints. No constraints match every host, but a blank one is an error.
 func ParseConstraints(constraints []Label) (labels.Selector, error) {
 	var all []labels.Requirement
+	var values int
 	for i, c := range constraints {
 		parsed, err := labels.ParseToRequirements(c.Label)
 		if err == nil && len(parsed) == 0 {
 			err = errors.New("it is blank")
 		}
 		if err != nil {
-			return nil, fmt.Errorf("spec.constraints[%d]: %q must be a selector such as rack=a1, gpu or gen in (4,5): %w", i, c.Label, err)
+			return nil, fmt.Errorf("spec.constraints[%d]: %.200q must be a selector such as rack=a1, gpu or gen in (4,5): %w", i, c.Label, err)
 		}
-		all = append(all, parsed...)
+		for _, term := range parsed {
+			values += len(term.ValuesUnsorted())
+		}
+		if all = append(all, parsed...); len(all) > maxTerms || values > maxValues {
+			return nil, fmt.Errorf("spec.constraints may have %d terms and %d values in all", maxTerms, maxValues)
+		}
 	}
 	return labels.NewSelector().Add(all...), nil
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // Only these headers pass, in their canonical spelling.
@@ -17,6 +18,8 @@ var (
 	requestHeaders = []string{"If-Match", "If-None-Match"}
 	replyHeaders   = []string{"Content-Type", "Etag", "Allow", "Retry-After"}
 )
+
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // serve answers an authenticated request for a plain path.
 func (l *lease) serve(w http.ResponseWriter, r *http.Request, path string) *refusal {
@@ -42,7 +45,8 @@ func (l *lease) serve(w http.ResponseWriter, r *http.Request, path string) *refu
 	if refusal != nil {
 		return refusal
 	}
-	out := request{method: r.Method, path: r.URL.Path, query: query, body: body, header: make(http.Header, 6)}
+	out := request{method: r.Method, path: r.URL.Path, query: query, body: body, header: make(http.Header, 6), into: buffers.Get().(*bytes.Buffer)}
+	defer buffers.Put(out.into)
 	for _, name := range requestHeaders {
 		if values := r.Header[name]; values != nil {
 			out.header[name] = values

@@ -2,6 +2,7 @@ package redfish
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
 	"regexp"
 	"slices"
@@ -86,12 +87,11 @@ func (r redactor) apply(data []byte) []byte {
 func hideName(data []byte, name string) []byte {
 	folded := data
 	if strings.ContainsFunc(name, func(c rune) bool { return c >= 'a' }) {
-		folded = slices.Clone(data) // bytes.ToLower could change the length
-		for i, c := range folded {
-			if 'A' <= c && c <= 'Z' {
-				folded[i] += 'a' - 'A'
-			}
-		}
+		buffer := buffers.Get().(*bytes.Buffer)
+		defer buffers.Put(buffer)
+		buffer.Reset()
+		buffer.Write(data)
+		folded = lowerASCII(buffer.Bytes())
 	}
 	var out []byte
 	var copied int
@@ -116,6 +116,26 @@ func hideName(data []byte, name string) []byte {
 		return data
 	}
 	return append(out, data[copied:]...)
+}
+
+// lowerASCII works in place, eight bytes at a time. bytes.ToLower could change
+// the length, and would double what the proxy adds to a large reply.
+func lowerASCII(data []byte) []byte {
+	const ones = 0x0101010101010101
+	rest := data
+	for ; len(rest) >= 8; rest = rest[8:] {
+		word := binary.LittleEndian.Uint64(rest)
+		low := word & (0x7f * ones)
+		// In each byte, the top bit says: at least 'A', not past 'Z', and ASCII.
+		upper := (low + (0x80-'A')*ones) &^ (low + (0x7f-'Z')*ones) &^ word & (0x80 * ones)
+		binary.LittleEndian.PutUint64(rest, word|upper>>2)
+	}
+	for i, c := range rest {
+		if 'A' <= c && c <= 'Z' {
+			rest[i] += 'a' - 'A'
+		}
+	}
+	return data
 }
 
 // standsAlone tells 192.0.2.1 from 192.0.2.15, and the host "bmc" from a word

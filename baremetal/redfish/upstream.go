@@ -51,6 +51,8 @@ type request struct {
 	method, path, query string
 	header              http.Header
 	body                []byte
+	// into, if set, holds the reply's body.
+	into *bytes.Buffer
 }
 
 type reply struct {
@@ -108,7 +110,8 @@ func (u *upstream) exchange(ctx context.Context, r request) (reply, error) {
 		return reply{}, err
 	}
 	defer resp.Body.Close()
-	body := bytes.NewBuffer(make([]byte, 0, min(max(resp.ContentLength, 0), maxReply)+bytes.MinRead))
+	body := cmp.Or(r.into, new(bytes.Buffer))
+	body.Reset()
 	if _, err = body.ReadFrom(io.LimitReader(resp.Body, maxReply+1)); body.Len() > maxReply {
 		err = errTooLarge
 	}

@@ -276,6 +276,11 @@ spec:
                         description: Revoked means that the tenant's access has ended.
                         type: boolean
                     type: object
+                  serverUID:
+                    description: |-
+                      ServerUID is the Baremetaldef's. It differs after a restore from backup,
+                      until the pool and the BareMetalHost are back too.
+                    type: string
                   since:
                     description: Since is when it was granted.
                     format: date-time

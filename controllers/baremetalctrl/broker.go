@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	pageSize    = 500
+	pageSize    = 250
 	listTimeout = 2 * time.Minute
 	// maxTurns is how many servers write to Kubernetes at once. With more, its
 	// watches fall behind. The other workers are for waiting on BMCs.

@@ -1,6 +1,7 @@
 package baremetalctrl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,21 +28,22 @@ func (t *turn) leased(ctx context.Context) controllers.Outcome {
 	if err == nil && host == nil && lease.HostUID != "" {
 		host, other, err = t.findHost(ctx, t.broker.live, lease.Loan)
 	}
-	if err != nil {
+	pool, poolErr := t.findPool(ctx, t.Client)
+	if poolErr == nil && pool == nil {
+		pool, poolErr = t.findPool(ctx, t.broker.live)
+	}
+	if err := cmp.Or(err, poolErr); err != nil {
 		return kubernetesError(err)
 	}
 	record(lease, host)
+	if t.restoring(pool, host) {
+		lease.Problem = &v1alpha1.Cause{Reason: "Restoring", Message: "host " + t.def.Name + " waits for its pool and BareMetalHost to be restored"}
+		return controllers.Waiting(lease.Problem.Reason, lease.Problem.Message).After(resync)
+	}
+	lease.ServerUID = t.def.UID
 	if lease.HostUID != "" && (host == nil || host.DeletionTimestamp != nil) {
 		lease.Release = &v1alpha1.Release{}
 		return controllers.Pending()
-	}
-
-	pool, err := t.findPool(ctx, t.Client)
-	if err == nil && pool == nil {
-		pool, err = t.findPool(ctx, t.broker.live)
-	}
-	if err != nil {
-		return kubernetesError(err)
 	}
 	switch known, _, _ := t.broker.ledger.lookup(t.def.Name); {
 	case (known.leaving || pool == nil) && usageOf(host).Idle():
@@ -56,6 +58,14 @@ func (t *turn) leased(ctx context.Context) controllers.Outcome {
 		err = t.deliver(ctx, pool, host)
 	}
 	return t.conclude(pool, err)
+}
+
+// restoring tells a restore from backup that is under way from a deletion, which
+// would have the machine powered off.
+func (t *turn) restoring(pool *v1alpha1.Pooldef, host *metal3.BareMetalHost) bool {
+	lease := t.def.Status.Lease
+	return lease.ServerUID != t.def.UID && lease.HostUID != "" && (pool == nil || host == nil) &&
+		time.Since(t.def.CreationTimestamp.Time) < t.broker.opts.ReleaseDeadline
 }
 
 // awaitsCache spares two reads of what we have just made, and a watch is about to show.

@@ -76,7 +76,7 @@ func (l *ledger) decide(def *v1alpha1.Pooldef, w wish, usage map[string]baremeta
 	now, accepts := metav1.NowMicro(), func(host labels.Set) bool { return w.pool.Accepts(host, w.user) }
 	for _, name := range changes.Grant {
 		next := *l.servers[name]
-		next.offer = &offer{accepts: accepts, lease: &v1alpha1.Lease{Since: now, Vlans: w.vlans, Loan: v1alpha1.Loan{
+		next.offer = &offer{accepts: accepts, lease: &v1alpha1.Lease{Since: now, ServerUID: next.uid, Vlans: w.vlans, Loan: v1alpha1.Loan{
 			ID: strings.ToLower(rand.Text()), User: def.Spec.User,
 			Pool: v1alpha1.PoolReference{Namespace: def.Namespace, Name: def.Name, UID: def.UID},
 		}}}

@@ -1,6 +1,7 @@
 package baremetalctrl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -58,7 +59,7 @@ func (r *PooldefReconciler) SetupWithManager(mgr manager.Manager) error {
 		return err
 	}
 	r.once.Do(r.prepare)
-	b, err := r.loop.Builder(mgr, r.Broker.opts.Workers)
+	b, err := r.loop.Builder(mgr, cmp.Or(r.Broker.opts.Workers, maxTurns))
 	if err != nil {
 		return err
 	}
@@ -66,10 +67,15 @@ func (r *PooldefReconciler) SetupWithManager(mgr manager.Manager) error {
 		old, user := e.ObjectOld, e.ObjectNew
 		return old.GetUID() != user.GetUID() || old.GetGeneration() != user.GetGeneration() || !slices.Equal(old.GetFinalizers(), user.GetFinalizers())
 	}}
+	// A tenant may be able to write a status, and a restore may bring an old one.
+	hostsChanged := predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
+		return !slices.Equal(e.ObjectOld.(*v1alpha1.Pooldef).Status.Hosts, e.ObjectNew.(*v1alpha1.Pooldef).Status.Hosts)
+	}}
 	return errors.Join(
 		index(mgr, &v1alpha1.Pooldef{}, bySecret, func(def *v1alpha1.Pooldef) string { return def.Spec.CredentialsName }),
 		index(mgr, &v1alpha1.Pooldef{}, byUser, func(def *v1alpha1.Pooldef) string { return def.Spec.User }),
 		b.WatchesRawSource(&r.Broker.ledger.poolQueue).
+			Watches(&v1alpha1.Pooldef{}, &handler.EnqueueRequestForObject{}, builder.WithPredicates(hostsChanged)).
 			Watches(&metal3.BareMetalHost{}, handler.EnqueueRequestsFromMapFunc(r.poolOfHost), builder.WithPredicates(hostChanged)).
 			Watches(&v1alpha1.PoolUser{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, user client.Object) []reconcile.Request {
 				if r.Broker.foreign(user) {

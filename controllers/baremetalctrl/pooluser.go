@@ -1,6 +1,7 @@
 package baremetalctrl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -54,7 +55,7 @@ func (r *PoolUserReconciler) SetupWithManager(mgr manager.Manager) error {
 		return err
 	}
 	r.once.Do(r.prepare)
-	b, err := r.loop.Builder(mgr, r.Broker.opts.Workers)
+	b, err := r.loop.Builder(mgr, cmp.Or(r.Broker.opts.Workers, maxTurns))
 	if err != nil {
 		return err
 	}

@@ -92,14 +92,14 @@ func TestAStaleCacheAndALostReplyCostNoSecondLease(t *testing.T) {
 	testkit.Must(t, f.settled(1, p))
 }
 
-// restore makes a resource anew, as a backup tool does.
-func (f *fixture) restore(obj client.Object) {
+// lose removes a resource, and returns what a backup tool would create again.
+func (f *fixture) lose(obj client.Object) client.Object {
 	backup := get(f, obj).DeepCopyObject().(client.Object)
 	f.patch(obj, unfinalize)
 	f.delete(obj)
 	backup.SetUID("")
 	backup.SetResourceVersion("")
-	f.create(backup)
+	return backup
 }
 
 func TestARestoreNeverFreesOrStopsAServerInUse(t *testing.T) {
@@ -110,15 +110,21 @@ func TestARestoreNeverFreesOrStopsAServerInUse(t *testing.T) {
 	kept, lost := get(f, f.server("s1")), f.server("s2")
 	status, err := json.Marshal(map[string]any{"status": kept.Status})
 	testkit.Must(t, err)
-	for _, obj := range []client.Object{p, f.acme(), kept, lost, f.host("s1"), f.host("s2"), f.secretOf("s1"), f.secretOf("s2")} {
-		f.restore(obj)
+	for _, obj := range []client.Object{f.acme(), kept, lost} {
+		f.create(f.lose(obj))
 	}
+	tenants := []client.Object{f.lose(f.secretOf("s1")), f.lose(f.secretOf("s2")), f.lose(p), f.lose(f.host("s1")), f.lose(f.host("s2"))}
 	f.patch(kept, string(status))
 	f.bmc.SetSystem("1", running)
 	f.bmc.SetSystem("2", running)
 
 	f.run()
 	f.await(lost, "Quarantined", "lost its lease")
+	f.await(kept, "Restoring")
+	for _, obj := range tenants {
+		f.create(obj)
+	}
+	f.await(kept, "Leased")
 	f.await(p, "NoMatchingHost", "has 1")
 	testkit.Equal(t, []string{"s1"}, p.Status.Hosts)
 	testkit.Equal(t, []int{200, 401}, []int{f.status(get(f, f.secretOf("s1")), "1"), f.status(get(f, f.secretOf("s2")), "2")})

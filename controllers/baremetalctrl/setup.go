@@ -60,7 +60,8 @@ type Options struct {
 	// a host. Zero means [DefaultReleaseDeadline].
 	ReleaseDeadline time.Duration
 	// Workers is how many resources of each kind are served at once. Zero means
-	// the loop's default.
+	// 256 servers, of which 32 talk to Kubernetes while the others wait for
+	// BMCs, and 32 pools and users.
 	Workers int
 }
 

@@ -3,6 +3,7 @@ package baremetalctrl_test
 import (
 	"bytes"
 	"maps"
+	"slices"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -34,6 +35,7 @@ func TestWhatATenantEditsGrantsNothing(t *testing.T) {
 	f.await(own, "WrongNamespace")
 	f.await(account, "WrongNamespace")
 	f.patch(web, `{"status":{"hosts":["s1","s2","s3"],"replicas":0}}`)
+	f.until(web, func() bool { return slices.Equal(web.Status.Hosts, []string{"s1"}) })
 	f.scale(web, 3)
 	f.await(web, "QuotaExceeded", "has 1")
 	testkit.Equal(t, []string{"s1"}, web.Status.Hosts)
@@ -49,6 +51,12 @@ func TestALostOrEditedSecretGetsANewPassword(t *testing.T) {
 	f := setup(t, 1)
 	f.run()
 	f.served(1)
+	unmarked := f.secretOf("s1")
+	f.patch(unmarked, `{"metadata":{"annotations":null}}`)
+	password := unmarked.Data["password"]
+	f.until(unmarked, func() bool { return unmarked.Annotations[baremetal.LeaseAnnotation] != "" })
+	testkit.Equal(t, password, unmarked.Data["password"])
+
 	for _, spoil := range []func(*corev1.Secret){
 		func(s *corev1.Secret) { f.patch(s, `{"stringData":{"password":"chosen"}}`) },
 		func(s *corev1.Secret) { f.delete(s) },

@@ -48,6 +48,10 @@ type Lease struct {
 	// Since is when it was granted.
 	Since metav1.MicroTime `json:"since"`
 
+	// ServerUID is the Baremetaldef's. It differs after a restore from backup,
+	// until the pool and the BareMetalHost are back too.
+	ServerUID types.UID `json:"serverUID,omitempty"`
+
 	// PasswordHash is the SHA-256 of the random password for the proxy.
 	PasswordHash string `json:"passwordHash,omitempty"`
 
