@@ -98,13 +98,15 @@ func TestAThousandAddressesCostOneWriteEachAndOneListAtRest(t *testing.T) {
 	f.restart()
 	testkit.Equal(t, [2]int{4 + 2, 0}, f.cost(syncAll))
 	testkit.Equal(t, [2]int{1 + 2, 0}, f.cost(func() { testkit.Must(t, f.Refresh(t.Context())); syncAll() }))
-	testkit.Equal(t, [2]int{1000, 1000}, f.cost(func() {
+	releaseAll := func() {
 		each(claims, func(c *floatingip.Claim) {
 			if _, err := f.Release(t.Context(), *c); err != nil {
 				t.Error(err)
 			}
 		})
-	}))
+	}
+	testkit.Equal(t, [2]int{1000, 1000}, f.cost(releaseAll))
+	testkit.Equal(t, [2]int{}, f.cost(releaseAll))
 	testkit.Equal(t, 0, len(f.Addresses()))
 }
 
@@ -137,6 +139,14 @@ func TestNetworksAndSubnetsAreFoundAsPeopleWriteThem(t *testing.T) {
 	}
 	f.AddExternalNetwork("new", "198.51.100.0/24")
 	works("new", "", "198.51.100.")
+}
+
+func TestANetworkThatIsMadeAgainUnderItsNameIsFound(t *testing.T) {
+	f := setup(t, neutrontest.Options{})
+	f.SetFault(neutrontest.Once(http.MethodGet, "networks", func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+		fmt.Fprint(w, `{"networks":[{"id":"deleted","name":"public"}]}`)
+	}))
+	testkit.Equal(t, f.public.ID, f.sync(new(claim("web"))).NetworkID)
 }
 
 func TestBadInputIsRefusedWithoutACall(t *testing.T) {
@@ -238,6 +248,14 @@ func TestAListThatIsOlderThanOurWritesDoesNotUndoThem(t *testing.T) {
 	found, err := f.Find(t.Context(), claim("old"))
 	testkit.Must(t, err)
 	testkit.Equal(t, "", found.ID)
+}
+
+func TestAnAddressThatAnotherProcessMadeIsNotTakenForLost(t *testing.T) {
+	f := setup(t, neutrontest.Options{})
+	f.sync(new(claim("first")))
+	c := claim("web")
+	c.ID = f.AddAddress(f.public, "", "[netclaim prod/ns/web]").ID
+	testkit.Equal(t, [2]int{1, 0}, f.cost(func() { f.sync(&c) }))
 }
 
 func TestAFailedListCreatesAndReleasesNothing(t *testing.T) {

@@ -3,7 +3,6 @@ package floatingip_test
 import (
 	"context"
 	"fmt"
-	"log"
 	"net/netip"
 
 	"github.com/netclaim/netclaim/floatingip"
@@ -20,15 +19,15 @@ func Example() {
 
 	config, err := neutron.FromEnv(sim.Getenv) // or os.Getenv
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	backend, err := neutron.New(config)
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	client, err := floatingip.NewClient(backend, floatingip.Options{Instance: "prod"})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 
 	claim := floatingip.Claim{Namespace: "default", Name: "web", Network: "public", Node: &floatingip.Node{Name: "n1", Server: "server-1"}}

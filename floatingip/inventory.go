@@ -9,6 +9,9 @@ import (
 	"time"
 )
 
+// goneAge is how long a deleted address is remembered if nobody asks for it.
+const goneAge = 5 * time.Minute
+
 // An inventory is the project's addresses: the last list, and every write of
 // ours since. One list thus serves any number of owners.
 type inventory struct {
@@ -23,8 +26,8 @@ type inventory struct {
 	written map[string]bool
 	// doubted is when the latest write ended whose effect we do not know.
 	doubted time.Time
-	// lost has the recorded IDs that a fresh list has shown to be gone.
-	lost map[Owner]string
+	// gone has the IDs that are known to be gone, and when that last mattered.
+	gone map[string]time.Time
 	// swept is when the latest sweep began.
 	swept time.Time
 }
@@ -57,7 +60,7 @@ func (e *entry) keys() []any {
 }
 
 func newInventory(backend Backend) *inventory {
-	v := &inventory{backend: backend, byID: map[string]*entry{}, byKey: map[any]map[string]*entry{}, lost: map[Owner]string{}}
+	v := &inventory{backend: backend, byID: map[string]*entry{}, byKey: map[any]map[string]*entry{}, gone: map[string]time.Time{}}
 	v.lists.init(v.list)
 	return v
 }
@@ -97,6 +100,7 @@ func (v *inventory) list(ctx context.Context) (struct{}, error) {
 			v.remove(id)
 		}
 	}
+	maps.DeleteFunc(v.gone, func(_ string, at time.Time) bool { return time.Since(at) > goneAge })
 	return struct{}{}, nil
 }
 
@@ -139,6 +143,7 @@ func (v *inventory) record(s Step) {
 	defer v.mu.Unlock()
 	if v.written[s.Address.ID] = true; s.Action == Delete {
 		v.remove(s.Address.ID)
+		v.gone[s.Address.ID] = time.Now()
 	} else {
 		v.put(s.Address, false)
 	}
@@ -192,26 +197,19 @@ func (v *inventory) claim(id string) {
 
 // confirm makes sure that a recorded address that the inventory lacks is really
 // gone, and was not made by another process since the last list.
-func (v *inventory) confirm(ctx context.Context, owner Owner, id string, since time.Time) error {
+func (v *inventory) confirm(ctx context.Context, id string, since time.Time) error {
 	v.mu.Lock()
-	known := id == "" || v.byID[id] != nil || v.lost[owner] == id
+	known := id == "" || v.byID[id] != nil || !v.gone[id].IsZero()
 	v.mu.Unlock()
-	if known {
-		return nil
-	}
-	if err := v.load(ctx, since); err != nil {
-		return err
+	if !known {
+		if err := v.load(ctx, since); err != nil {
+			return err
+		}
 	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if v.byID[id] == nil {
-		v.lost[owner] = id
+	if id != "" && v.byID[id] == nil {
+		v.gone[id] = time.Now()
 	}
 	return nil
-}
-
-func (v *inventory) forget(owner Owner) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	delete(v.lost, owner)
 }

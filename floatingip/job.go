@@ -52,9 +52,7 @@ func (c *Client) converge(ctx context.Context, claim Claim, release bool) (Resul
 	if err := j.observe(ctx); err != nil {
 		return Result{}, err
 	}
-	if err = j.run(ctx); err == nil && release {
-		c.inventory.forget(j.Mark.Owner)
-	}
+	err = j.run(ctx)
 	return j.result(), err
 }
 
@@ -64,7 +62,7 @@ func (j *job) observe(ctx context.Context) error {
 	if err := c.inventory.load(ctx, time.Time{}); err != nil {
 		return err
 	}
-	if err := c.inventory.confirm(ctx, j.Mark.Owner, j.ID, j.began); err != nil || j.Release && !j.Existing.IsValid() {
+	if err := c.inventory.confirm(ctx, j.ID, j.began); err != nil || j.Release && !j.Existing.IsValid() {
 		return err
 	}
 	retry := j.began

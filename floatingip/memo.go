@@ -52,20 +52,18 @@ func (m *memo[V]) init(read func(context.Context) (V, error)) {
 	}
 }
 
-// get returns the result of a read that began no earlier than since.
+// get returns the result of a read that began no earlier than since or, with
+// an error, the latest result that there is.
 func (m *memo[V]) get(ctx context.Context, since time.Time) (value V, err error) {
 	if !m.fresh(since) {
 		r := &reading{since: since}
-		if err := m.group.Do(ctx, r); err != nil {
-			return value, err
-		}
-		if r.err != nil {
-			return value, r.err
+		if err = m.group.Do(ctx, r); err == nil {
+			err = r.err
 		}
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.value, nil
+	return m.value, err
 }
 
 func (m *memo[V]) fresh(since time.Time) bool {

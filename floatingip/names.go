@@ -27,15 +27,16 @@ func newNames(backend Backend) *names {
 }
 
 // lookup picks from a list that began after since and, if that fails, from one
-// that began after retry.
+// that began after retry. While no list is to be had, an older one serves for
+// the names that it has, so that an outage does not unsettle every claim.
 func lookup[V, R any](ctx context.Context, m *memo[V], since, retry time.Time, pick func(V) (R, error)) (found R, err error) {
 	for _, since := range []time.Time{since, retry} {
-		var list V
-		if list, err = m.get(ctx, since); err != nil {
-			break
-		}
+		list, listErr := m.get(ctx, since)
 		if found, err = pick(list); err == nil {
 			break
+		}
+		if listErr != nil {
+			return found, listErr
 		}
 	}
 	return found, err

@@ -298,7 +298,7 @@ func (f *fixture) holding(want ...string) error {
 		got = append(got, server)
 	}
 	if slices.Sort(got); !slices.Equal(got, slices.Sorted(slices.Values(want))) {
-		return fmt.Errorf("Neutron has addresses on %q, want %q", got, want) //nolint:revive,staticcheck // It is a name.
+		return fmt.Errorf("the addresses are on %q, want %q", got, want)
 	}
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log"
 
 	"github.com/netclaim/netclaim/floatingip"
 	"github.com/netclaim/netclaim/floatingip/neutron"
@@ -19,11 +18,11 @@ func Example() {
 
 	config, err := neutron.FromEnv(sim.Getenv) // or os.Getenv
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	client, err := neutron.New(config)
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	_, err = client.Create(context.Background(), floatingip.Address{NetworkID: public.ID}, "")
 	if reply, ok := errors.AsType[*neutron.Error](err); ok {

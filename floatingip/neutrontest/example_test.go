@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log"
 	"net/http"
 
 	"github.com/netclaim/netclaim/floatingip"
@@ -19,11 +18,11 @@ func ExamplePostpone() {
 	public := sim.AddExternalNetwork("public", "203.0.113.0/24")
 	config, err := neutron.FromEnv(sim.Getenv)
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	backend, err := neutron.New(config)
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 
 	later := make(chan func(), 1)
