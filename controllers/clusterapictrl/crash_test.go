@@ -2,10 +2,11 @@ package clusterapictrl_test
 
 import (
 	"errors"
+	"slices"
 	"testing"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/netclaim/netclaim/controllers/controllertest"
 	"github.com/netclaim/netclaim/internal/testkit"
@@ -31,13 +32,23 @@ func crashEachSource(t *testing.T, scenario func(f *fixture) controllertest.Scen
 
 func TestACrashAfterAnyWriteGivesNoDuplicateAndNoLeak(t *testing.T) {
 	crashEachSource(t, func(f *fixture) controllertest.Scenario {
-		pool, a, b := f.pool(), f.claim("a"), f.claim("b")
-		return controllertest.Scenario{Steps: []controllertest.Step{{
-			Until: func() error { return errors.Join(f.has(a, "Ready", "True"), f.has(b, "Ready", "True")) },
-			Check: func() { f.wantHeld("10.0.0.2", "10.0.0.3"); f.wantAttached(a, v1alpha1.IPPoolKind, pool) },
+		pool, a := f.pool(), f.claim("a")
+		claims, want, ending := []client.Object{a}, []string{"10.0.0.2"}, false
+		all := func() []client.Object { return append(slices.Clone(claims), pool, f.secret()) }
+		// The successor finds a rival for whatever the first claim had half taken.
+		rival := func() {
+			if !ending {
+				claims, want = append(claims, f.claim("0")), append(want, "10.0.0.3")
+			}
+		}
+		return controllertest.Scenario{WhileDown: rival, Steps: []controllertest.Step{{
+			Until: func() error {
+				return errors.Join(f.has(a, "Ready", "True"), f.has(claims[len(claims)-1], "Ready", "True"))
+			},
+			Check: func() { f.wantHeld(want...); f.wantAttached(a, v1alpha1.IPPoolKind, pool) },
 		}, {
-			Do:    func() { f.delete(a, b, pool, &corev1.Secret{ObjectMeta: f.meta("netbox")}) },
-			Until: func() error { return f.areGone(a, b, pool, &corev1.Secret{ObjectMeta: f.meta("netbox")}) },
+			Do:    func() { ending = true; f.delete(all()...) },
+			Until: func() error { return f.areGone(all()...) },
 			Check: func() {
 				if f.wantHeld(); f.inNetBox {
 					testkit.Equal(f.t, 1, len(f.Objects(netbox.Address))) // the gateway, once
