@@ -52,6 +52,7 @@ func (p *provider) setupClaims(mgr manager.Manager) error {
 		return err
 	}
 	return b.Named("netclaim-ipaddressclaim").
+		WithEventFilter(predicate.Funcs{UpdateFunc: isNotOurRecord}).
 		WatchesRawSource(&p.claimQueue).WatchesRawSource(&p.waiting).
 		Watches(&ipamv1.IPAddressClaim{}, onChange(p.nameChanged)).
 		Watches(&ipamv1.IPAddress{}, onChange(p.nameChanged)).

@@ -4,10 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
+	"slices"
 	"sync/atomic"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/util/workqueue"
 	ipamv1 "sigs.k8s.io/cluster-api/api/ipam/v1beta2"
@@ -17,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/netclaim/netclaim/ipam/api/v1alpha1"
 	"github.com/netclaim/netclaim/ipam/clusterapi"
 )
 
@@ -115,6 +119,20 @@ func (p *provider) nameChanged(ctx context.Context, was, now client.Object) {
 func (p *provider) isNews(e event.CreateEvent) bool {
 	_, ours := p.made.LoadAndDelete(client.ObjectKeyFromObject(e.Object))
 	return !ours || e.Object.GetDeletionTimestamp() != nil
+}
+
+// isNotOurRecord spares it another for the write of its finalizer and record.
+// The book has held that address since it chose it.
+func isNotOurRecord(e event.UpdateEvent) bool {
+	was, isClaim := e.ObjectOld.(*ipamv1.IPAddressClaim)
+	if !isClaim || len(was.Finalizers)+1 != len(e.ObjectNew.GetFinalizers()) || slices.Contains(was.Finalizers, v1alpha1.ClaimFinalizer) {
+		return true
+	}
+	now := e.ObjectNew.(*ipamv1.IPAddressClaim)
+	want := was.ObjectMeta.DeepCopy()
+	want.ResourceVersion, want.ManagedFields, want.Finalizers = now.ResourceVersion, now.ManagedFields, append(want.Finalizers, v1alpha1.ClaimFinalizer)
+	metav1.SetMetaDataAnnotation(want, v1alpha1.AddressAnnotation, now.Annotations[v1alpha1.AddressAnnotation])
+	return !reflect.DeepEqual(want, &now.ObjectMeta)
 }
 
 func (p *provider) poolChanged(ctx context.Context, was, now client.Object) {
