@@ -27,21 +27,9 @@ type bench struct {
 	server *ovntest.Server
 }
 
-func controller(ctx context.Context, r *rig.Rig, s shape) (err error) {
+// controller runs the loads on the operator. floor is zero if it was left out.
+func controller(ctx context.Context, r *rig.Rig, s shape, floor rig.Cost) (err error) {
 	b := bench{Rig: r, shape: s}
-	hand, err := byHand(ctx, s)
-	if err != nil {
-		return err
-	}
-	var floor rig.Cost
-	for range 2 { // the first warms the API server
-		if floor, err = b.floor(ctx); err != nil {
-			return err
-		}
-	}
-	floor.Requests, floor.Time = 1, floor.Time+hand.Time
-	r.Report("controller: floor", s.subnets, floor, "of which OVN "+ms(hand.Time))
-
 	if b.server, err = ovntest.NewServer(ovntest.Options{}); err != nil {
 		return err
 	}
@@ -61,7 +49,11 @@ func controller(ctx context.Context, r *rig.Rig, s shape) (err error) {
 	if err != nil {
 		return err
 	}
-	r.Report("controller: create", s.subnets, cost, cost.Against(floor)+", "+r.PeakMemory())
+	remark := r.PeakMemory()
+	if floor.Time > 0 {
+		remark += ", " + cost.Against(floor)
+	}
+	r.Report("controller: create", s.subnets, cost, remark)
 	if err := b.single(ctx, "controller: one more"); err != nil {
 		return err
 	}

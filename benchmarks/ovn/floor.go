@@ -39,6 +39,21 @@ func patch(format string, args ...any) client.Patch {
 	return client.RawPatch(types.MergePatchType, fmt.Appendf(nil, format, args...))
 }
 
+// controllerFloor reports the floor in Kubernetes plus one transaction by hand.
+func controllerFloor(ctx context.Context, r *rig.Rig, s shape) (floor rig.Cost, err error) {
+	hand, err := byHand(ctx, s)
+	if err != nil {
+		return floor, err
+	}
+	if _, err := (bench{Rig: r, shape: spread(200)}).floor(ctx); err != nil { // warms the API server
+		return floor, err
+	}
+	floor, err = bench{Rig: r, shape: s}.floor(ctx)
+	floor.Requests, floor.Time = 1, floor.Time+hand.Time
+	r.Report("floor", s.subnets, floor, "of which OVN "+ms(hand.Time))
+	return floor, err
+}
+
 // floor creates the resources and makes only the writes to Kubernetes that
 // serving them takes: a finalizer, a status and an event. It reads nothing and
 // decides nothing. It then removes them, off the clock.

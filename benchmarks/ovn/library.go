@@ -28,7 +28,7 @@ func (c *counted) Transact(ctx context.Context, tx ovn.Transaction) error {
 
 // The steps of a library run.
 const (
-	floor = iota
+	handBuilt = iota
 	firstSubnet
 	build
 	catchUp
@@ -53,8 +53,8 @@ func library(ctx context.Context, r *rig.Rig, name string, s shape) error {
 	report := func(step int, what string, n int, remark string) {
 		r.Report(name+": "+what, n, median(step), ms(median(step).Time)+remark)
 	}
-	report(floor, "one transaction by hand", s.subnets, "")
-	report(build, "apply", s.subnets, fmt.Sprintf(", %.2fx by hand", median(build).Time.Seconds()/median(floor).Time.Seconds()))
+	report(handBuilt, "one transaction by hand", s.subnets, "")
+	report(build, "apply", s.subnets, fmt.Sprintf(", %.2fx by hand", median(build).Time.Seconds()/median(handBuilt).Time.Seconds()))
 	report(catchUp, "the copy catches up", s.subnets, "")
 	report(unchanged, "apply again", s.subnets, "")
 	report(firstSubnet, "the first subnet", 1, "")
@@ -65,7 +65,7 @@ func library(ctx context.Context, r *rig.Rig, name string, s shape) error {
 
 func libraryRun(ctx context.Context, s shape) (costs [steps]rig.Cost, err error) {
 	runtime.GC()
-	if costs[floor], err = byHand(ctx, s); err != nil {
+	if costs[handBuilt], err = byHand(ctx, s); err != nil {
 		return costs, err
 	}
 	server, err := ovntest.NewServer(ovntest.Options{})

@@ -59,13 +59,15 @@ func timed(f func() error) (rig.Cost, error) {
 func main() {
 	rig.Main(&controllertest.ControlPlane{CRDs: crd.FS, AddToScheme: v1.AddToScheme}, func(ctx context.Context, r *rig.Rig) error {
 		r.Header("OVN", "subnets", "transactions")
+		var floor rig.Cost
 		for _, load := range []struct {
 			name string
 			run  func(n int) error
 		}{
 			{"library", func(n int) error { return library(ctx, r, "library", spread(n)) }},
 			{"library, one VPC", func(n int) error { return library(ctx, r, "library, one VPC", shape{n, 1}) }},
-			{"controller", func(n int) error { return controller(ctx, r, spread(n)) }},
+			{"floor", func(n int) (err error) { floor, err = controllerFloor(ctx, r, spread(n)); return err }},
+			{"controller", func(n int) error { return controller(ctx, r, spread(n), floor) }},
 		} {
 			if err := r.Load(load.name, 1000, load.run); err != nil {
 				return err
