@@ -21,8 +21,7 @@ func (p *Planner) allocate(n *namespace, pool *pool) decision {
 	d.record = filter(annotation, func(addr netip.Addr) bool { return inPool(addr) || !lost(addr) && !slices.Contains(n.had, addr) })
 	d.rewrite = len(d.record) < len(annotation)
 
-	// What a namespace already has is never withdrawn over a conflict.
-	has := among(n.addrs, n.public)
+	has := func(addr netip.Addr) bool { return p.has(n, addr) }
 	chosen, extras := pool.match(d.record, has)
 	ignored := filter(extras, func(addr netip.Addr) bool { return !has(addr) || !inPool(addr) })
 	complete := !slices.Contains(chosen, netip.Addr{})
@@ -58,6 +57,14 @@ func (p *Planner) allocate(n *namespace, pool *pool) decision {
 		d.why = stray(pool, extras[0])
 	}
 	return d
+}
+
+// has reports whether an address is a namespace's already, and so is not
+// withdrawn over a conflict. One that is published for it only after another
+// was granted it, as by a restore, is not.
+func (p *Planner) has(n *namespace, addr netip.Addr) bool {
+	return p.book.has(addr, tie{granted, n.name}) || p.book.has(addr, tie{routed, n.name}) ||
+		slices.Contains(n.public, addr) && !slices.ContainsFunc(p.book.names(addr, granted, annotating, publishing), not(among([]string{n.name})))
 }
 
 // standing returns the decision to change nothing, except to withdraw what is
@@ -127,7 +134,7 @@ func (p *pool) groupsOf(addrs, chosen []netip.Addr) []*group {
 // returns those that remain. Removing the whole annotation asks for addresses
 // anew, so then only those count that are chosen but not yet published.
 func (p *Planner) refill(n *namespace, pool *pool, chosen []netip.Addr) (missing []int) {
-	own := n.addrs
+	own := slices.Concat(n.addrs, p.book.addrs(routed, n.name))
 	if len(p.book.addrs(named, n.name)) == 0 {
 		own = filter(own, not(among(n.public)))
 	}

@@ -1,6 +1,7 @@
 package egress_test
 
 import (
+	"cmp"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -57,7 +58,7 @@ func TestPins(t *testing.T) {
 		{name: "a reserved address may be pinned", acts: acts(pool("p", "A=a A9", "B=b"), pins("x", "A9,B9")), namespaces: "x=A9,B9"},
 		{name: "may be set before opting in", acts: acts(func(w *world) { w.pin("x", "A1,B1") }, joins("y"), joins("x")), namespaces: "x=A1,B1 y=A2,B2"},
 		{name: "an edit is applied", acts: acts(joins("x"), pins("x", "A1,B7")), namespaces: "x=A1,B7", nodes: "a1=A1 b1=B7"},
-		{name: "leaving one out keeps it", acts: acts(joins("w", "x"), deleted("w"), pins("x", "A7")), namespaces: "x=A7,B2", live: true},
+		{name: "leaving one out keeps it", acts: acts(joins("w", "x"), deleted("w"), pins("x", "A7")), namespaces: "x=A7,B2"},
 		{name: "outside the pool stops only that namespace", acts: acts(pins("x", "10.9.0.1,B9"), joins("y")), namespaces: "x=10.9.0.1,B9/!InvalidPin y=A1,B1"},
 		{name: "no address is reported", acts: acts(pins("x", "A9;B9")), namespaces: "x=A9;B9/!InvalidPin"},
 		{name: "a bad edit withdraws nothing", acts: acts(joins("x"), pins("x", "10.9.0.1,B1"), joins("y")), namespaces: "x=10.9.0.1,B1/A1,B1!InvalidPin y=A2,B2"},
@@ -66,6 +67,18 @@ func TestPins(t *testing.T) {
 		{name: "another namespace's are refused", acts: acts(func(w *world) { w.annotate("old", "team", "x") }, joins("x"), pins("old", "A1,B1")),
 			namespaces: "old=A1,B1/!PinRefused x=A1,B1"},
 		{name: "and granted when it lets go", acts: acts(joins("x"), pins("y", "A1,B1"), deleted("x")), namespaces: "y=A1,B1"},
+		{name: "also if the holder's publication is lost", namespaces: "x=A1,B1 y=A1,B1/!PinRefused", acts: acts(joins("x"), pins("y", "A1,B1"), func(w *world) {
+			w.annotate("x", "team", "x")
+			w.publish("x", "")
+		})},
+		{name: "a restored publication does not take them back", live: true, namespaces: "x=A1,B1/!PinRefused y=A1,B1", acts: acts(joins("x"), func(w *world) {
+			backup := cmp.Or(w.objects[key{"NetNamespace", "x"}], w.objects[key{"EgressIP", "egressip-x"}])
+			for _, act := range acts(deleted("x"), joins("y"), pins("x", "A1,B1")) {
+				act(w)
+				w.settle()
+			}
+			w.put(backup.DeepCopyObject().(egress.Object))
+		})},
 		{name: "of two at once the first wins", acts: acts(together(pins("y", "A9,B9"), pins("x", "A9,B8"))), namespaces: "x=A9,B8/!PinRefused y=A9,B9"},
 		{name: "a node's address is refused", acts: acts(pins("x", "A201,B9")), namespaces: "x=A201,B9/!PinRefused"},
 		{name: "the network address is refused", acts: acts(pins("x", "A0,B9")), namespaces: "x=A0,B9/!PinRefused"},
@@ -101,9 +114,16 @@ func TestLeavingAPool(t *testing.T) {
 		{name: "so does removing both annotations", acts: acts(joins("x"), together(optOut("x"), unpin("x"))), namespaces: "x=", nodes: "none"},
 		{name: "a refused pin goes too", acts: acts(pins("x", "A0,B0"), optOut("x")), namespaces: "x=", live: true},
 		{name: "deleting the namespace clears everything", acts: acts(joins("x"), deleted("x"), joins("y")), namespaces: "y=A1,B1", nodes: "a1=A1 b1=B1"},
+		{name: "also what was first published by hand", namespaces: "x=", nodes: "none", acts: acts(
+			func(w *world) {
+				w.join("x", "p", "A9,B9")
+				w.publish("x", "A9,B9")
+				w.carry("a2", "A9")
+				w.carry("b1", "B9")
+			}, optOut("x"))},
 		{name: "for another pool", acts: acts(pool("q", "C=a", "D=b"), joins("x"), func(w *world) { w.join("x", "q") }, joins("y")), namespaces: "x=C1,D1 y=A1,B1"},
 		{name: "for a mistyped pool withdraws nothing", acts: acts(joins("x"), func(w *world) { w.join("x", "pp") }), namespaces: "x=A1,B1!PoolNotFound", nodes: "a1=A1 b1=B1"},
-		{name: "pinning hand-published addresses before opting in keeps them", live: true, namespaces: "x=A9,B9", acts: acts(
+		{name: "pinning hand-published addresses before opting in keeps them", namespaces: "x=A9,B9", acts: acts(
 			func(w *world) { w.annotate("x", "team", "x"); w.publish("x", "A9,B9") }, func(w *world) { w.pin("x", "A9,B9") }, joins("x"))},
 	}, sdn, ovn)
 }
@@ -125,6 +145,7 @@ func TestTakingOverFromThePeer(t *testing.T) {
 		{name: "deleting the pool later", before: x, acts: acts(func(w *world) { w.deletePool("p") }), namespaces: "x=!PoolNotFound", nodes: "none"},
 		{name: "an address that it left on a node goes", before: together(x, carries("a1", "A1")), acts: acts(joins("y")), namespaces: "x=A5,B5 y=A1,B1", nodes: "a1=A1 a2=A5 b1=B1,B5"},
 		{name: "one set by hand later stays", before: x, acts: acts(carries("a1", "A1")), namespaces: "x=A5,B5", nodes: "a1=A1 a2=A5 b1=B5", live: true},
+		{name: "a reserved address that it published", before: together(pool("p", "A=a A5", "B=b"), x), acts: acts(optOut("x")), namespaces: "x=", nodes: "none"},
 		{name: "an allocation that it did not finish", before: pins("x", "A5,B5"), namespaces: "x=A5,B5", nodes: "a1=A5 b1=B5"},
 	}, sdn, ovn)
 }

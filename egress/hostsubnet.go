@@ -30,7 +30,8 @@ func (p *Planner) observeHostSubnet(name string, obj *ocpnetv1.HostSubnet) {
 	}
 	n.ours = ours
 	p.tie(carried, name, addrs)
-	if old == nil || obj == nil || !slices.Equal(old.EgressCIDRs, obj.EgressCIDRs) {
+	if old == nil || obj == nil || !slices.Equal(old.EgressCIDRs, obj.EgressCIDRs) ||
+		slices.ContainsFunc(n.groups, func(g *group) bool { return len(g.pool.groups) == 1 && !g.pool.automatic && !p.platform.Cloud }) {
 		p.regroup = true
 	}
 	p.nodeChanged(n)
@@ -41,21 +42,26 @@ func entries(obj *ocpnetv1.HostSubnet) []string {
 	return append(GetHostSubnetCIDRsAsStrings(obj.EgressCIDRs), GetHostHostSubnetEgressIPsAsStrings(obj.EgressIPs)...)
 }
 
-// ownsCIDR reports whether an entry of egressCIDRs is ours.
-func (p *Planner) ownsCIDR(n *node, entry string) bool {
+// belongs reports whether an entry of egressCIDRs is that of one of a node's pools.
+func (n *node) belongs(entry string) bool {
 	prefix, _ := parsePrefix(entry)
-	for _, pool := range p.pools {
-		if (pool.err == nil || pool.deleting()) && among(pool.prefixes(), pool.former)(prefix) {
-			return true
-		}
-	}
-	return n.ours[entry]
+	return slices.ContainsFunc(n.groups, func(g *group) bool { return (g.pool.err == nil || g.pool.deleting()) && g.prefix == prefix })
 }
 
-// delegated reports whether someone else has left a node to OpenShiftSDN.
-func (p *Planner) delegated(n *node) bool {
-	return n.subnet != nil && slices.ContainsFunc(n.subnet.EgressCIDRs, func(c ocpnetv1.HostSubnetEgressCIDR) bool {
-		return !p.ownsCIDR(n, string(c))
+// delegated reports whether a node is left to OpenShiftSDN for another's sake.
+func (n *node) delegated() bool {
+	return n.subnet != nil && slices.ContainsFunc(GetHostSubnetCIDRsAsStrings(n.subnet.EgressCIDRs), not(n.belongs))
+}
+
+// placedForOthers reports whether a node has an address that we put there and
+// that its pools do not cover, as when the address's own pool is invalid.
+func (p *Planner) placedForOthers(n *node) bool {
+	var covered []netip.Prefix
+	for _, g := range n.serving() {
+		covered = append(covered, g.prefix)
+	}
+	return n.subnet != nil && len(n.subnet.EgressCIDRs) == 0 && slices.ContainsFunc(p.book.addrs(carried, n.name), func(addr netip.Addr) bool {
+		return !within(covered...)(addr) && n.ours[addr.String()]
 	})
 }
 
@@ -102,7 +108,7 @@ func (p *Planner) planCIDRs(n *node, plan *subnetPlan) {
 	}
 	for _, entry := range GetHostSubnetCIDRsAsStrings(n.subnet.EgressCIDRs) {
 		prefix, _ := parsePrefix(entry)
-		if ours := p.ownsCIDR(n, entry); !ours || slices.Contains(wanted, prefix) || p.keptFrozen(prefix) {
+		if ours := n.ours[entry] || n.belongs(entry); !ours || slices.Contains(wanted, prefix) || p.keptFrozen(prefix) {
 			keep(entry, prefix, ours)
 		} else {
 			plan.dropped = append(plan.dropped, prefix)
@@ -158,8 +164,8 @@ func (p *Planner) hostSubnetWrite(n *node) *Write {
 	if len(plan.added) > 0 {
 		changes = append(changes, "add "+join(plan.added))
 	}
-	if len(changes) == 0 && p.needsMark(n) {
-		changes = []string{"add annotation " + OwnedAnnotation}
+	if len(changes) == 0 && p.needsMark(n, plan.ours) {
+		changes = []string{"update annotation " + OwnedAnnotation}
 	}
 	obj := n.subnet.DeepCopy()
 	switch {

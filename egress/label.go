@@ -29,8 +29,8 @@ func (p *Planner) labelWrite(n *node) *Write {
 	return nil
 }
 
-// neededFrozen reports whether a node carries a frozen address, or matches a
-// pool that is merely invalid.
+// neededFrozen reports whether a node carries a frozen address, or may belong
+// to a pool that is merely invalid.
 func (p *Planner) neededFrozen(n *node) bool {
 	for addr := range p.frozen {
 		for _, owner := range p.book.names(addr, routed) {
@@ -39,7 +39,7 @@ func (p *Planner) neededFrozen(n *node) bool {
 			}
 		}
 	}
-	return slices.ContainsFunc(n.groups, func(g *group) bool { return !g.pool.deleting() })
+	return slices.ContainsFunc(p.sortedPools(), func(pool *pool) bool { return pool.err != nil && !pool.deleting() })
 }
 
 // placements returns where OVN-Kubernetes has put the namespace's addresses.

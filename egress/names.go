@@ -19,6 +19,8 @@ const (
 	OwnerLabel = "netclaim.io/egress-namespace"
 	// OwnedAnnotation lists our entries in a HostSubnet, joined by commas.
 	OwnedAnnotation = "netclaim.io/egress-owned"
+	// fenceAnnotation is changed to keep a write that got no answer from landing later.
+	fenceAnnotation = "netclaim.io/egress-fence"
 	// AssignableLabel lets OVN-Kubernetes place addresses on a node, whatever
 	// its value. We remove it only if that is [AssignableValue].
 	AssignableLabel = "k8s.ovn.org/egress-assignable"

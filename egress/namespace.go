@@ -20,6 +20,8 @@ type namespace struct {
 
 	// served says that its annotation and its publication are ours to clear.
 	served bool
+	// junior says that an earlier process has refused its pin.
+	junior bool
 	// optedOut says that it has left its pool and still has that annotation.
 	optedOut bool
 	// had are the addresses in its annotation that were once granted to it. One
@@ -58,6 +60,7 @@ func (p *Planner) observeNamespace(name string, obj *corev1.Namespace) {
 	n := p.namespace(name)
 	if !sameVersion(n.object, obj) {
 		p.tie(annotating, name, nil)
+		n.junior = false
 	}
 	var annotations map[string]string
 	if n.object = obj; obj != nil {
@@ -109,10 +112,9 @@ func (p *Planner) apply(n *namespace, d decision) {
 	}
 	count(n.groups, -1)
 	count(d.groups, 1)
-	wasRouted := p.book.addrs(routed, n.name)
 	n.decision = d
 	p.tie(granted, n.name, d.addrs)
-	p.tie(routed, n.name, filter(n.public, among(d.addrs, wasRouted)))
+	p.reroute(n, d.addrs)
 	for _, addr := range p.book.addrs(routed, n.name) {
 		p.unsettled[addr] = true // its group may be another
 	}

@@ -91,7 +91,9 @@ func (p *Planner) homes(addr netip.Addr, planned *node) (homes []*node) {
 			homes = append(homes, n)
 		}
 	}
-	if planned != nil && (planned.adding[addr] || p.hasRoom(planned)) {
+	// Unless a write in doubt has it, it need not wait for a node that fails.
+	failing := planned != nil && planned.err != nil && !p.book.has(addr, tie{carrying, planned.name})
+	if planned != nil && !failing && (planned.adding[addr] || p.hasRoom(planned)) {
 		homes = append(homes, planned)
 	}
 	return homes
@@ -153,11 +155,18 @@ func (p *Planner) avoided(addr netip.Addr, pl *placement, goesFirst func(other, 
 	return nodes
 }
 
+func (p *Planner) better(a, b *node) bool {
+	if (a.err == nil) != (b.err == nil) {
+		return a.err == nil
+	}
+	return p.load(a) < p.load(b)
+}
+
 // leastLoaded returns nil if no node can take the address.
 func (p *Planner) leastLoaded(addr netip.Addr, pl *placement) (best *node) {
 	avoided := p.avoided(addr, pl, func(other, addr netip.Addr) bool { return other != addr })
 	for _, n := range pl.group.usable {
-		if p.hasRoom(n) && !slices.Contains(avoided, n) && (best == nil || p.load(n) < p.load(best)) {
+		if p.hasRoom(n) && !slices.Contains(avoided, n) && (best == nil || p.better(n, best)) {
 			best = n
 		}
 	}

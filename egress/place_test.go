@@ -11,6 +11,7 @@ import (
 
 	"github.com/netclaim/netclaim/egress"
 	"github.com/netclaim/netclaim/egress/api/ovnkube"
+	"github.com/netclaim/netclaim/egress/api/v1alpha1"
 	"github.com/netclaim/netclaim/internal/testkit"
 )
 
@@ -70,6 +71,9 @@ func TestExplicitPlacement(t *testing.T) {
 		{name: "capacity is respected and the allocation kept", acts: acts(capacity("b1", 1), xy), namespaces: "x=A1,B1 y=A2,B2!NotPlaced", nodes: "a1=A1 a2=A2 b1=B1"},
 		{name: "room that frees up is used", acts: acts(capacity("b1", 1), xy, deleted("x")), namespaces: "y=A2,B2", nodes: "a2=A2 b1=B2"},
 		{name: "addresses set by hand take room", acts: acts(together(capacity("b1", 1), carries("b1", "D1")), joins("x")), namespaces: "x=A1,B1!NotPlaced", nodes: "a1=A1 b1=D1"},
+		{name: "a CIDR set by hand on another node stays", acts: acts(func(w *world) { w.node("z1", "D1"); w.carry("z1", "", "A0/24") }, joins("x")),
+			namespaces: "x=A1,B1", nodes: "a1=A1 b1=B1 z1=A0/24"},
+		{name: "a node that cannot be written is passed over", acts: acts(func(w *world) { w.readOnly = []string{"a1"} }, xy), namespaces: both, nodes: "a2=A1,A2 b1=B1,B2"},
 		{name: "IPv6 is refused", acts: acts(pool("p", "2001:db8::/64=a"), joins("x")), namespaces: "x=!PoolInvalid", nodes: "none"},
 	}, sdn)
 }
@@ -87,6 +91,12 @@ func TestOneCIDRIsLeftToOpenShiftSDN(t *testing.T) {
 		{name: "deletion takes it back", acts: acts(one, placed, func(w *world) { w.deletePool("p") }), namespaces: "x=!PoolNotFound", nodes: "none"},
 		{name: "two such pools share nodes", acts: acts(one, pool("q", "C=a"), func(w *world) { w.deletePool("p") }), namespaces: "x=!PoolNotFound", nodes: "a1=C0/24 a2=C0/24"},
 		{name: "unless its nodes carry explicit addresses", acts: acts(one, pool("q", "C=a", "D=b")), namespaces: "x=A1", nodes: "a1=A1"},
+		{name: "even those of an invalid pool", namespaces: "x=A1 y=C1,D1!PoolInvalid", nodes: "a1=A1 a2=C1 b1=D1",
+			acts: acts(one, pool("q", "C=a", "D=b"), func(w *world) { w.join("y", "q") }, pool("q", "C=a nonsense", "D=b"))},
+		{name: "and again once those are gone", namespaces: "x=A1 y=!PoolNotFound", nodes: "a1=A0/24,A1 a2=A0/24",
+			acts: acts(one, pool("q", "C=a", "D=b"), func(w *world) { w.join("y", "q") }, func(w *world) { w.deletePool("q") })},
+		{name: "an invalid pool's nodes get no explicit address", namespaces: "x=A1!PoolInvalid y=C1,D1!NotPlaced", nodes: "a1=A0/24,A1 a2=A0/24 b1=D1",
+			acts: acts(one, placed, pool("p", "A=a nonsense"), pool("q", "C=a", "D=b"), func(w *world) { w.join("y", "q") })},
 		{name: "without a Ready node it is told", acts: acts(one, fails("a1"), fails("a2")), namespaces: "x=A1!NotPlaced"},
 	}, sdn)
 }
@@ -98,7 +108,9 @@ func TestOVNKubernetes(t *testing.T) {
 	tell(t, []story{
 		{name: "the pool's nodes are labelled", acts: acts(func(w *world) { w.node("z1", "D1"); w.label("a2", "excluded", "") }), nodes: "a1 b1"},
 		{name: "only our labels are removed", before: func(w *world) { w.label("a2", egress.AssignableLabel, "") }, acts: acts(func(w *world) { w.deletePool("p") }), nodes: "a2"},
-		{name: "labels stay for an invalid pool", acts: acts(pool("p", "A=a nonsense", "B=b")), nodes: "a1 a2 b1"},
+		{name: "labels stay for an invalid pool", acts: acts(func(w *world) {
+			edit(w, "p", func(p *v1alpha1.EgressIPAM) { p.Spec.NodeSelector.MatchExpressions[0].Operator = "exists" })
+		}), nodes: "a1 a2 b1"},
 		{name: "dual stack", acts: acts(pool("p", "A=a", "2001:db8::/64=a"), joins("x"), func(w *world) {
 			w.join("y", "p")
 			w.annotate("y", egress.NamespaceAssociationAnnotation, "2001:DB8:0::9")
@@ -110,6 +122,11 @@ func TestOVNKubernetes(t *testing.T) {
 		}, joins("x"))},
 		{name: "someone else's object of that name is left alone", before: together(func(w *world) { w.publish("x", "A1") }, selectPods),
 			acts: acts(joins("x")), namespaces: "x=A2,B1/A1!NotPublished"},
+		{name: "our object is repaired", namespaces: "x=A1,B1", acts: acts(joins("x"), together(selectPods, func(w *world) {
+			edit(w, "egressip-x", func(e *ovnkube.EgressIP) {
+				e.Spec.EgressIPs, e.Spec.NamespaceSelector.MatchLabels = list("A9"), map[string]string{"team": "x"}
+			})
+		}))},
 		{name: "a deleted object comes back", acts: acts(joins("x"), func(w *world) { w.remove("EgressIP", "egressip-x") }), namespaces: "x=A1,B1"},
 		{name: "a copy of our object is not ours", namespaces: "copy=/A7 x=A1,B1", acts: acts(joins("x"), func(w *world) {
 			w.annotate("copy", "team", "x")

@@ -190,9 +190,8 @@ func (p *Planner) settle() {
 		p.groupNodes()
 	}
 	if !p.started {
-		p.started = true
-		p.inheritNamespaces()
-		p.inheritHostSubnets()
+		p.inherit()
+		p.groupNodes()
 	}
 	for len(p.undecided) > 0 || p.serveLines() {
 		for _, n := range drain(&p.undecided, bySeniority) {
@@ -203,6 +202,7 @@ func (p *Planner) settle() {
 	for _, n := range drain(&p.unreviewed, bySeniority) {
 		p.review(n)
 	}
+	p.started = true
 	if p.allNodesDue {
 		p.allNodesDue = false
 		for name := range p.nodes {
@@ -214,5 +214,11 @@ func (p *Planner) settle() {
 // bySeniority puts first the namespace that has been unchanged for longest. Of
 // two that name one unpublished address, that one had it first.
 func bySeniority(a, b *namespace) int {
+	switch {
+	case a.junior && !b.junior:
+		return 1
+	case b.junior && !a.junior:
+		return -1
+	}
 	return cmp.Or(cmp.Compare(len(a.version), len(b.version)), cmp.Compare(a.version, b.version), cmp.Compare(a.name, b.name))
 }

@@ -27,6 +27,8 @@ type pool struct {
 	groups   []*group
 	// former are CIDRs that it has lost, and whose addresses may linger.
 	former []netip.Prefix
+	// takenOver says that egressip-ipam-operator has served it.
+	takenOver bool
 	// automatic says that OpenShiftSDN places its addresses.
 	automatic bool
 	// labelling says that one of its nodes is about to get AssignableLabel.
@@ -168,6 +170,7 @@ func (p *Planner) observePool(name string, obj *v1alpha1.EgressIPAM) {
 
 	pool := parsePool(obj, p.platform)
 	p.pools[name] = pool
+	pool.takenOver = obj.Status.TakenOver || old != nil && old.takenOver
 	for _, usage := range obj.Status.CIDRs {
 		if prefix, ok := parsePrefix(usage.CIDR); ok {
 			former = append(former, prefix)

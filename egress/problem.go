@@ -35,9 +35,10 @@ type Problem struct {
 	Namespace, Pool string
 	Reason, Message string
 	// Passing says that the network plugin normally ends the problem within
-	// moments of Since, or of the namespace's last write.
+	// moments.
 	Passing bool
-	Since   time.Time
+	// Since is when a passing problem began, if that was before the planner did.
+	Since time.Time
 }
 
 func problem(reason, format string, args ...any) *Problem {
@@ -60,8 +61,14 @@ func (p *Planner) Problem(namespace string) (Problem, bool) {
 
 // review follows anything that may have changed a namespace's write or problem.
 func (p *Planner) review(n *namespace) {
+	old := n.problem
 	if n.problem = p.diagnose(n); n.problem != nil {
 		n.problem.Namespace, n.problem.Pool = n.name, n.pool
+		if old != nil && old.Message == n.problem.Message {
+			n.problem.Since = old.Since
+		} else if p.started {
+			n.problem.Since = time.Time{}
+		}
 	}
 	p.troubled.put(n.pool, n, n.problem != nil)
 	p.due[Task{NamespaceTask, n.name}] = true
@@ -116,6 +123,8 @@ func (p *Planner) misplaced(n *namespace, addr netip.Addr, g *group) *Problem {
 		return nil
 	case pl.node == nil:
 		return problem(ReasonNotPlaced, "no node can carry %s: each Ready node of %s is at its capacity, or has another address of this namespace", addr, g.prefix)
+	case pl.node.err != nil && pl.node.adding[addr]:
+		return problem(ReasonNotPlaced, "%s is to go to node %s, whose HostSubnet cannot be written; see EgressIPAM %s", addr, pl.node.name, n.pool)
 	}
 	for _, other := range n.addrs {
 		if sibling := p.placements[other]; other != addr && sibling != nil && sibling.node == pl.node {

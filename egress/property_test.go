@@ -21,8 +21,8 @@ import (
 type chaos struct {
 	*world
 	*rand.Rand
-	due      []egress.Task
-	inFlight []*egress.Write
+	due            []egress.Task
+	inFlight, late []*egress.Write
 }
 
 func pick[T any](c *chaos, items ...T) T { return items[c.IntN(len(items))] }
@@ -58,7 +58,7 @@ func (c *chaos) step() {
 	case n < 8:
 		c.user()
 	case n < 9:
-		c.due, c.inFlight = nil, nil
+		c.due, c.inFlight, c.late = nil, nil, nil
 		c.restart()
 	case n < 45 && len(c.unseen) > 0:
 		kind := pick(c, slices.Sorted(maps.Keys(c.unseen))...)
@@ -70,8 +70,16 @@ func (c *chaos) step() {
 		i := c.IntN(len(c.inFlight))
 		write := c.inFlight[i]
 		c.inFlight = slices.Delete(c.inFlight, i, i+1)
-		if c.IntN(8) == 0 || !c.store(write) {
-			c.due = append(c.due, write.Task) // lost on its way, or without effect
+		if c.IntN(8) == 0 { // it times out, and may land at any time
+			c.late = append(c.late, write)
+			c.due = append(c.due, write.Task)
+		} else if !c.store(write) {
+			c.due = append(c.due, write.Task)
+		}
+	case n < 67 && len(c.late) > 0:
+		// Nothing can fence a creation.
+		if write := pick(c, c.late...); write.Old != nil {
+			c.store(write)
 		}
 	default:
 		c.plan()

@@ -45,6 +45,7 @@ func (p *Planner) observeNetNamespace(name string, obj *ocpnetv1.NetNamespace) {
 		n.public, n.marked = parseAll(obj.EgressIPs), obj.Labels[OwnerLabel] == name
 	}
 	p.tie(published, name, n.public)
+	p.reroute(n, nil)
 }
 
 func (p *Planner) observeEgressIP(name string, obj *ovnkube.EgressIP) {
@@ -67,6 +68,12 @@ func (p *Planner) observeEgressIP(name string, obj *ovnkube.EgressIP) {
 			n.public = addrs
 		}
 	}
+	p.reroute(n, nil)
+}
+
+// reroute keeps an address routed while it is published, and adds granted ones.
+func (p *Planner) reroute(n *namespace, granted []netip.Addr) {
+	p.tie(routed, n.name, filter(n.public, among(granted, p.book.addrs(routed, n.name))))
 }
 
 func egressIPSpec(namespace string, addrs []string) ovnkube.EgressIPSpec {
@@ -85,7 +92,7 @@ func (p *Planner) namespaceWrite(n *namespace) *Write {
 	case n.rewrite:
 		return p.annotate(n, join(n.record))
 	case len(p.book.addrs(annotating, n.name)) > 0:
-		// An earlier write is in doubt. One that changes nothing settles that.
+		// An earlier write is in doubt. Any other settles that.
 		return newWrite(tie{annotating, n.name}, n.object, n.object.DeepCopy(), "Namespace %s: confirm", n.name)
 	case n.served || len(p.book.addrs(publishing, n.name)) > 0:
 		return p.republish(n)
@@ -116,7 +123,10 @@ func (p *Planner) republish(n *namespace) *Write {
 	doubted := p.book.addrs(publishing, n.name)
 	switch {
 	case p.sdn():
-		if n.netNamespace == nil || len(doubted) == 0 && (len(n.addrs) > 0 || !n.marked) &&
+		// A NetNamespace of egressip-ipam-operator's does without the mark.
+		pool := p.pools[n.pool]
+		markIsRight := n.marked == (len(n.addrs) > 0) || !n.marked && (pool == nil || pool.takenOver)
+		if n.netNamespace == nil || len(doubted) == 0 && markIsRight &&
 			slices.Equal(GetNetNamespaceEgressIPsAsStrings(n.netNamespace.EgressIPs), texts(n.addrs)) {
 			return nil
 		}

@@ -21,9 +21,10 @@ type PoolState struct {
 	Failure error
 	// Counted is false on a cloud until the first survey has ended.
 	Counted bool
-	// CIDRs belongs into the pool's status. A new planner learns from it which
-	// CIDRs were removed.
-	CIDRs []v1alpha1.CIDRUsage
+	// CIDRs and TakenOver belong into the pool's status, beside a Ready
+	// condition. A new planner learns from them what is its to remove.
+	CIDRs     []v1alpha1.CIDRUsage
+	TakenOver bool
 	// Problems are those of its namespaces, by name.
 	Problems []Problem
 	// Lingering names something that a deleted pool still has, or is empty once
@@ -38,7 +39,7 @@ func (p *Planner) State(name string) (s PoolState, ok bool) {
 	if pool == nil {
 		return s, false
 	}
-	s = PoolState{Pool: pool.object, Invalid: pool.err, Failure: p.cloudErr, Counted: p.surveyed || !p.platform.Cloud}
+	s = PoolState{Pool: pool.object, TakenOver: pool.takenOver, Invalid: pool.err, Failure: p.cloudErr, Counted: p.surveyed || !p.platform.Cloud}
 	for _, g := range pool.groups {
 		s.CIDRs = append(s.CIDRs, v1alpha1.CIDRUsage{CIDR: g.prefix.String(), Used: g.used, Free: p.book.free(g)})
 		for _, n := range g.nodes {

@@ -3,7 +3,11 @@ package egress
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/labels"
 )
 
 // A Task is something that may need a write or a report.
@@ -29,7 +33,8 @@ const (
 	CloudTask
 )
 
-// A Write changes one object. Make it conditional on the version of Old.
+// A Write changes one object. Make it conditional on the version of Old, as
+// [Write.Patch] is.
 type Write struct {
 	Task Task
 	// Old is nil for an object to create, and must not be changed. New is nil
@@ -81,14 +86,18 @@ func (p *Planner) Next(task Task) (w *Write) {
 	} else if n := p.nodes[task.Name]; task.Kind == NodeTask && n != nil {
 		w = p.nodeWrite(n)
 	}
-	if w != nil {
-		w.Task = task
+	if w == nil {
+		return nil
+	}
+	// Only a new version keeps a write in doubt from landing.
+	if w.Task = task; w.Old != nil && w.New != nil && equality.Semantic.DeepEqual(w.Old, w.New) {
+		w.New.SetAnnotations(labels.Merge(w.New.GetAnnotations(), labels.Set{fenceAnnotation: "after " + w.Old.GetResourceVersion()}))
 	}
 	return w
 }
 
 // Unapplied takes a write that is certain to have changed nothing, because the
-// server refused it or had nothing to change. No new version will tell.
+// server refused it or undid it. No new version will tell.
 func (p *Planner) Unapplied(w *Write) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -108,6 +117,12 @@ func (p *Planner) Report(task Task, err error) {
 		n.err, p.unreviewed[n] = err, true
 	} else if n := p.nodes[task.Name]; task.Kind == NodeTask && n != nil && !sameError(n.err, err) {
 		n.err, p.regroup = err, true
+		for addr := range n.adding {
+			p.unsettled[addr], p.unreviewed[p.placements[addr].owner] = true, true
+		}
+		for _, g := range n.groups {
+			maps.Copy(p.unreviewed, p.troubled[g.pool.object.Name])
+		}
 	}
 }
 

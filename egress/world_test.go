@@ -1,6 +1,8 @@
 package egress_test
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -8,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	jsonpatch "github.com/evanphx/json-patch/v5"
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/netclaim/netclaim/egress"
@@ -40,6 +44,8 @@ type world struct {
 	writes []string
 	// crashes makes a new planner take over after every write.
 	crashes bool
+	// readOnly names objects whose writes are refused.
+	readOnly []string
 	// inUse and cloudErr answer surveys.
 	inUse    []string
 	cloudErr error
@@ -102,16 +108,30 @@ func (w *world) store(write *egress.Write) (changed bool) {
 	switch {
 	case w.objects[k] != write.Old:
 		return false
-	case reflect.DeepEqual(write.Old, write.New):
+	case slices.Contains(w.readOnly, k.name):
 		w.planner.Unapplied(write)
+		w.planner.Report(write.Task, errors.New("denied"))
 		return false
 	case write.New == nil:
 		w.remove(k.kind, k.name)
+	case write.Old == nil:
+		w.put(write.New)
 	default:
+		w.checkPatch(write)
 		w.put(write.New)
 	}
 	w.writes = append(w.writes, short(write.String()))
 	return true
+}
+
+// checkPatch has a library that we did not write apply the patch.
+func (w *world) checkPatch(write *egress.Write) {
+	old, _ := json.Marshal(write.Old)
+	patched, err := jsonpatch.MergePatch(old, write.Patch())
+	got := reflect.New(reflect.TypeOf(write.Old).Elem()).Interface()
+	if err = errors.Join(err, json.Unmarshal(patched, got)); err != nil || !equality.Semantic.DeepEqual(got, write.New) {
+		w.t.Errorf("%s gives %s (%v)", write.Patch(), patched, err)
+	}
 }
 
 func (w *world) deliver() {
@@ -153,7 +173,7 @@ func (w *world) run(task egress.Task) (wrote bool) {
 			return w.store(write)
 		}
 	}
-	return false
+	return wrote
 }
 
 func (w *world) survey() {
@@ -170,11 +190,14 @@ func (w *world) keepPool(name string) (wrote bool) {
 		if state.Lingering == "" {
 			w.remove("EgressIPAM", name)
 		}
-	case state.Invalid == nil && state.Counted && !slices.Equal(state.CIDRs, state.Pool.Status.CIDRs):
-		edit(w, name, func(p *v1alpha1.EgressIPAM) {
-			p.Status.CIDRs, p.Status.Conditions = state.CIDRs, []metav1.Condition{{Type: "ReconcileSuccess"}}
-		})
-		return true
+	case state.Invalid == nil && state.Counted:
+		status := v1alpha1.EgressIPAMStatus{CIDRs: state.CIDRs, TakenOver: state.TakenOver, Conditions: []metav1.Condition{{Type: "Ready"}}}
+		for _, p := range state.Problems {
+			status.Problems = append(status.Problems, v1alpha1.Problem{Namespace: p.Namespace, Reason: p.Reason})
+		}
+		if wrote = !reflect.DeepEqual(status, state.Pool.Status); wrote {
+			edit(w, name, func(p *v1alpha1.EgressIPAM) { p.Status = status })
+		}
 	}
-	return false
+	return wrote
 }

@@ -26,18 +26,17 @@ func egressCommand(r *runner) *cobra.Command {
 		Short: "Give namespaces stable egress addresses",
 		Long: `Give namespaces stable egress addresses, on OVN-Kubernetes or OpenShiftSDN.
 
-As with egressip-ipam-operator, the metrics are on :8080 over plain HTTP unless
-the flags say otherwise. Outside a pod, NAMESPACE says where the lease and the
-Secret ` + egressctrl.CredentialsSecret + ` are.`,
+Outside a pod, NAMESPACE says where the lease and the Secret
+` + egressctrl.CredentialsSecret + ` are.`,
 		Args: cobra.NoArgs,
 	}
 	cmd.Flags().StringVar(&plugin, "network-plugin", "", "OVNKubernetes or OpenShiftSDN, if it cannot be detected")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print what would be written, and exit")
+	// These two have egressip-ipam-operator's defaults.
+	metricsAddress := cmd.Flags().String("metrics-bind-address", ":8080", "address of the metrics endpoint; 0 turns it off")
+	secureMetrics := cmd.Flags().Bool("metrics-secure", false, "serve metrics over HTTPS, to authorized Kubernetes users only")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if !cmd.Flags().Changed("metrics-bind-address") {
-			r.metricsAddress = ":8080"
-		}
-		r.secureMetrics = r.secureMetrics && cmd.Flags().Changed("metrics-secure")
+		r.metricsAddress, r.secureMetrics = *metricsAddress, *secureMetrics
 		own, _ := os.ReadFile("/var/run/secrets/kubernetes.io/serviceaccount/namespace") // only a pod has it
 		r.namespace = strings.TrimSpace(cmp.Or(string(own), os.Getenv("NAMESPACE"), os.Getenv("POD_NAMESPACE")))
 

@@ -275,6 +275,11 @@ spec:
                     description: Used has one count for each CIDR.
                     type: string
                 type: object
+              takenOver:
+                description: |-
+                  TakenOver says that egressip-ipam-operator has served the pool, so that
+                  entries within it may be ours although they have no mark.
+                type: boolean
             type: object
         type: object
     served: true

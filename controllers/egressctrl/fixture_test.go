@@ -120,6 +120,7 @@ func (c *cluster) empty() {
 	} {
 		testkit.Must(c, plane.Client.DeleteAllOf(ctx, kind))
 	}
+	testkit.Must(c, plane.Client.DeleteAllOf(ctx, &corev1.Event{}, client.InNamespace("default")))
 	for _, ns := range c.namespaces() {
 		testkit.Must(c, plane.Client.DeleteAllOf(ctx, &corev1.Event{}, client.InNamespace(ns.Name)))
 		c.deleteNamespace(ns.Name)

@@ -60,9 +60,11 @@ func (r *EgressIPAMReconciler) state(pool *v1alpha1.EgressIPAM) (egress.PoolStat
 
 func (r *EgressIPAMReconciler) sync(_ context.Context, pool *v1alpha1.EgressIPAM) controllers.Outcome {
 	state, ok := r.state(pool)
-	switch {
-	case !ok:
+	if !ok {
 		return controllers.Pending().After(nodeTick)
+	}
+	pool.Status.TakenOver = state.TakenOver
+	switch {
 	case state.Invalid != nil:
 		return fail(pool, "InvalidSpec", state.Invalid.Error())
 	case r.migrating.Load():
@@ -97,7 +99,7 @@ func (r *EgressIPAMReconciler) count(status *v1alpha1.EgressIPAMStatus, state eg
 	status.CIDRs, status.Problems = state.CIDRs, nil
 	status.Summary = v1alpha1.Summary{CIDRs: strings.Join(cidrs, ","), Used: strings.Join(used, ","), Free: strings.Join(free, ",")}
 	for _, p := range state.Problems {
-		if r.graceLeft(p) > 0 {
+		if r.teller.graceLeft(p) > 0 {
 			continue
 		}
 		if status.Summary.Problems++; len(status.Problems) < listedProblems {
@@ -114,6 +116,7 @@ func (r *EgressIPAMReconciler) finalize(_ context.Context, pool *v1alpha1.Egress
 	case state.Lingering != "" && time.Since(pool.DeletionTimestamp.Time) < usualDeletion:
 		return controllers.Pending().After(5 * nodeTick)
 	case state.Lingering != "":
+		pool.Status.TakenOver = state.TakenOver
 		return controllers.Waiting("Deleting", "Waiting to take the pool's addresses from "+state.Lingering).After(statusPace)
 	}
 	return controllers.Done("", "")

@@ -2,6 +2,7 @@ package egressctrl_test
 
 import (
 	"fmt"
+	"io"
 	"math"
 	"net/http"
 	"strings"
@@ -165,10 +166,14 @@ func TestAWriteThatKeepsFailingIsReportedAndBacksOff(t *testing.T) {
 	controller.Config = rest.CopyConfig(controller.Config)
 	controller.Config.Wrap(func(next http.RoundTripper) http.RoundTripper {
 		return roundTripper(func(r *http.Request) (*http.Response, error) {
-			if broken.Load() && (strings.HasSuffix(r.URL.Path, "/netnamespaces/x") || strings.HasSuffix(r.URL.Path, "/hostsubnets/b1")) {
+			switch r = r.Clone(r.Context()); {
+			case !broken.Load():
+			case strings.HasSuffix(r.URL.Path, "/netnamespaces/x"):
 				refusals.Add(1)
-				r = r.Clone(r.Context())
 				r.Header.Set("Impersonate-User", "nobody") // which the role does not allow
+			case strings.HasSuffix(r.URL.Path, "/hostsubnets/b1"):
+				refusals.Add(1)
+				r.Body, r.ContentLength = io.NopCloser(strings.NewReader("{}")), 2 // as if a webhook undid it
 			}
 			return next.RoundTrip(r)
 		})
@@ -178,8 +183,9 @@ func TestAWriteThatKeepsFailingIsReportedAndBacksOff(t *testing.T) {
 	testkit.Contains(t, c.told("x", egress.ReasonNotPublished), "forbidden")
 	controllertest.Eventually(t, func() error {
 		ready := conditions.Current(c.pool("p"), conditions.Ready)
-		return is("true", fmt.Sprint(ready != nil && strings.HasPrefix(ready.Message, "node b1: ")))
+		return is("true", fmt.Sprint(ready != nil && strings.HasPrefix(ready.Message, "node b1: the server accepts")))
 	})
+	testkit.Contains(t, c.told("y", egress.ReasonNotPlaced), "node b1")
 	if n := refusals.Load(); n > 40 {
 		t.Errorf("%d tries", n)
 	}

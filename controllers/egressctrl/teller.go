@@ -21,7 +21,8 @@ const reminder = 30 * time.Minute
 type teller struct {
 	r      *EgressIPAMReconciler
 	events record.EventRecorder
-	told   sync.Map // by namespace
+	// By namespace: when a passing problem was first seen, and what was last told.
+	seen, told sync.Map
 }
 
 type telling struct {
@@ -32,11 +33,16 @@ type telling struct {
 // tell returns when to look again, or zero if the namespace has no problem.
 func (t *teller) tell(ctx context.Context, name string) time.Duration {
 	problem, ok := t.r.planner.Problem(name)
+	if problem.Passing {
+		t.seen.LoadOrStore(name, time.Now())
+	} else {
+		t.seen.Delete(name)
+	}
 	if !ok {
 		t.told.Delete(name)
 		return 0
 	}
-	if wait := t.r.graceLeft(problem); wait > 0 {
+	if wait := t.graceLeft(problem); wait > 0 {
 		return wait
 	}
 	if last, ok := t.told.Load(name); ok && last.(telling).message == problem.Message {
@@ -66,9 +72,14 @@ func (t *teller) poolExists(ctx context.Context, name string) bool {
 }
 
 // graceLeft is how long a problem is still no news.
-func (r *EgressIPAMReconciler) graceLeft(problem egress.Problem) time.Duration {
-	if !problem.Passing {
+func (t *teller) graceLeft(problem egress.Problem) time.Duration {
+	switch seen, ok := t.seen.Load(problem.Namespace); {
+	case !problem.Passing:
 		return 0
+	case !problem.Since.IsZero():
+		return t.r.opts.Grace - time.Since(problem.Since)
+	case ok:
+		return t.r.opts.Grace - time.Since(seen.(time.Time))
 	}
-	return r.opts.Grace - min(time.Since(problem.Since), time.Since(r.namespaces.last(problem.Namespace).at))
+	return t.r.opts.Grace
 }

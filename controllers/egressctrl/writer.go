@@ -9,6 +9,8 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -26,16 +28,19 @@ const (
 	nodePace, nodeTick = time.Second, 20 * time.Millisecond
 )
 
+var errUndone = errors.New("the server accepts the write but changes nothing; an admission webhook or policy may undo it")
+
 func (r *EgressIPAMReconciler) reconcileNamespace(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
 	if r.migrating.Load() {
 		return reconcile.Result{}, nil
 	}
 	defer r.feed.dispatch()
 	wait := r.namespaces.write(ctx, req)
+	if wait == 0 {
+		r.namespaces.attempts.Delete(req.Name)
+	}
 	if again := r.teller.tell(ctx, req.Name); again > 0 && (wait == 0 || again < wait) {
 		wait = again
-	} else if wait == 0 {
-		r.namespaces.attempts.Delete(req.Name)
 	}
 	return reconcile.Result{RequeueAfter: wait}, nil
 }
@@ -109,10 +114,10 @@ func (w *writer) write(ctx context.Context, req reconcile.Request) time.Duration
 	w.busy.Add(-1)
 	this := attempt{at: time.Now(), old: next.Old, doubtful: last.doubtful && next.Old == last.old}
 	defer func() { w.attempts.Store(req.Name, this) }()
+	if err == nil && !changed {
+		err = errUndone
+	}
 	switch {
-	case err == nil && !changed:
-		w.r.planner.Unapplied(next)
-		return nodeTick
 	case err == nil || apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err):
 		if this.awaited = true; err == nil {
 			log.FromContext(ctx).V(1).Info(next.String())
@@ -147,12 +152,19 @@ func send(ctx context.Context, c client.Client, w *egress.Write) (changed bool, 
 	case w.New == nil:
 		return true, c.Delete(ctx, w.Old, client.Preconditions{UID: new(w.Old.GetUID()), ResourceVersion: new(w.Old.GetResourceVersion())})
 	}
-	err = c.Patch(ctx, w.New, client.MergeFromWithOptions(w.Old, client.MergeFromWithOptimisticLock{}))
-	return w.New.GetResourceVersion() != w.Old.GetResourceVersion(), err
+	// Only the version of the reply matters, so the server need send no more.
+	reply := &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Name: w.Old.GetName()}}
+	kind, err := c.GroupVersionKindFor(w.Old)
+	if err != nil {
+		return false, err
+	}
+	reply.SetGroupVersionKind(kind)
+	err = c.Patch(ctx, reply, client.RawPatch(types.MergePatchType, w.Patch()))
+	return reply.ResourceVersion != w.Old.GetResourceVersion(), err
 }
 
 // refused reports whether the server has said that it did nothing.
 func refused(err error) bool {
 	status, ok := errors.AsType[*apierrors.StatusError](err)
-	return ok && status.Status().Code < http.StatusInternalServerError
+	return errors.Is(err, errUndone) || ok && status.Status().Code < http.StatusInternalServerError
 }

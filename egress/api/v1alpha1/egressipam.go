@@ -64,6 +64,9 @@ type EgressIPAMStatus struct {
 	CIDRs []CIDRUsage `json:"cidrs,omitempty"`
 	// Problems names the first 20 namespaces that are not fully served.
 	Problems []Problem `json:"problems,omitempty"`
+	// TakenOver says that egressip-ipam-operator has served the pool, so that
+	// entries within it may be ours although they have no mark.
+	TakenOver bool `json:"takenOver,omitempty"`
 	// Summary feeds the columns of kubectl get.
 	// +optional
 	Summary Summary `json:"summary,omitzero"`
