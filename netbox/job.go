@@ -16,8 +16,8 @@ type request struct {
 	release bool
 	// peek asks only what there is.
 	peek bool
-	meta    Metadata
-	vrf     string
+	meta Metadata
+	vrf  string
 	// hashes are the marks that prove ownership. The first is the one to write.
 	hashes []string
 	// parent is zero for a selector, and for a record that does not know it.

@@ -124,7 +124,7 @@ func (p *provider) check(ctx context.Context, pool *pool, recorded []v1alpha1.Fi
 	if c.pool != last.pool || c.source != last.source || fmt.Sprint(c.err) != fmt.Sprint(last.err) {
 		p.wake(ctx, byPool, pool.Key)
 	}
-	if c.err != nil {
+	if !c.ready(pool) {
 		return c, controllers.PollInterval, nil
 	}
 	for _, name := range c.inventory.Missing {

@@ -40,7 +40,7 @@ func TestAPoolHandsOutWhatMachinesCanUse(t *testing.T) {
 		var book clusterapi.Book
 		book.SetPool(pool)
 		var got []netip.Addr
-		for i := 0; i < 10; i++ {
+		for i := range 10 {
 			addr, err := book.Assign(named(fmt.Sprint(i)), "uid", lan)
 			if err != nil {
 				testkit.Fails(t, err, ipam.ErrExhausted, "IPPool ns/lan")

@@ -74,7 +74,7 @@ func (f *fixture) want(hosts ...byte) {
 		got = append(got, o.Value.Addr().As4()[3])
 	}
 	slices.Sort(got)
-	testkit.Equal(f.t, fmt.Sprint(hosts), fmt.Sprint(got))
+	testkit.Equal(f.t, hosts, got)
 }
 
 // prepare changes the pool, with a source that remembers nothing.
