@@ -134,7 +134,7 @@ func TestTakingOverFromThePeer(t *testing.T) {
 		{name: "nothing changes hands", before: x, acts: acts(joins("y")), namespaces: "x=A5,B5 y=A1,B1", nodes: "a1=A1 a2=A5 b1=B1,B5"},
 		{name: "a shared address is reported and kept", before: together(x, servedByPeer("y", "A5,B6")), namespaces: "x=A5,B5!AddressConflict y=A5,B6!AddressConflict"},
 		{name: "until one asks anew", before: together(x, servedByPeer("y", "A5,B6")), acts: acts(unpin("y")), namespaces: "x=A5,B5 y=A1,B1"},
-		{name: "or leaves", before: together(x, servedByPeer("y", "A5,B6")), acts: acts(optOut("x")), namespaces: "x= y=A5,B6", nodes: "a2=A5 b1=B6"},
+		{name: "or leaves", before: together(x, servedByPeer("y", "A5,B6")), acts: acts(optOut("y")), namespaces: "x=A5,B5 y=", nodes: "a2=A5 b1=B5"},
 		{name: "a published broadcast address is reported and kept", before: servedByPeer("x", "A255,B5"), namespaces: "x=A255,B5!AddressConflict"},
 		{name: "a published extra is reported and kept", before: servedByPeer("x", "A5,B5,A6"), namespaces: "x=A5,B5,A6!InvalidPin"},
 		{name: "what a removed CIDR left is dropped", before: servedByPeer("x", "A5,B5,C5", "a1", "b1", "a2"), namespaces: "x=A5,B5", nodes: "a1=A5 b1=B5", live: true},

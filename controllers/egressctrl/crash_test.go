@@ -80,7 +80,7 @@ func crashScenario(c *cluster) controllertest.Scenario {
 		{Do: func() { c.annotate("x", egress.NamespaceAnnotation, nil) }, Until: until("w="+x+" x=", "a2=10.1.0.1 b1=10.2.0.1", "a1 a2 b1")},
 		{
 			Do:    func() { testkit.Must(c, plane.Client.Delete(c.Context(), pool)) },
-			Until: func() error { return is("", c.pool("p").Name) },
+			Until: func() error { return is("", c.pool().Name) },
 			Check: func() { testkit.Must(c, until("w= x=", "", "")()) },
 		},
 	}}

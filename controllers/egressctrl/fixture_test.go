@@ -178,9 +178,9 @@ func usualPool() *v1alpha1.EgressIPAM {
 	}}
 }
 
-func (c *cluster) pool(name string) *v1alpha1.EgressIPAM {
+func (c *cluster) pool() *v1alpha1.EgressIPAM {
 	pool := &v1alpha1.EgressIPAM{}
-	testkit.Must(c, client.IgnoreNotFound(plane.Client.Get(c.Context(), client.ObjectKey{Name: name}, pool)))
+	testkit.Must(c, client.IgnoreNotFound(plane.Client.Get(c.Context(), client.ObjectKey{Name: "p"}, pool)))
 	return pool
 }
 

@@ -81,7 +81,7 @@ func (c *cluster) credentials(data map[string][]byte) *corev1.Secret {
 func (c *cluster) failsWith(part string) (message string) {
 	c.Helper()
 	controllertest.Eventually(c, func() error {
-		if ready := conditions.Current(c.pool("p"), conditions.Ready); ready != nil {
+		if ready := conditions.Current(c.pool(), conditions.Ready); ready != nil {
 			message = ready.Message
 		}
 		if !strings.Contains(message, part) {

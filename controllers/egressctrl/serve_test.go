@@ -65,7 +65,7 @@ func TestABadNamespaceIsToldAndTheRestAreServed(t *testing.T) {
 	c.annotate("outside", egress.NamespaceAnnotation, new("nope"))
 	testkit.Contains(t, c.told("outside", egress.ReasonPoolNotFound), `"nope"`)
 	controllertest.Eventually(t, func() error {
-		pool := c.pool("p")
+		pool := c.pool()
 		var names []string
 		for _, p := range pool.Status.Problems {
 			names = append(names, p.Namespace)
@@ -83,7 +83,7 @@ func TestConditionsShowThePresent(t *testing.T) {
 	shows := func(want string) {
 		t.Helper()
 		controllertest.Eventually(t, func() error {
-			pool, got := c.pool("p"), ""
+			pool, got := c.pool(), ""
 			for _, name := range []string{"Ready", "ReconcileSuccess", "ReconcileError"} {
 				if cond := conditions.Current(pool, name); cond != nil {
 					got += fmt.Sprint(name, "=", cond.Status, ":", cond.Reason, " ")
@@ -107,7 +107,7 @@ func TestConditionsShowThePresent(t *testing.T) {
 	reserve("nonsense")
 	shows(bad)
 	testkit.Must(t, plane.Client.Delete(t.Context(), pool))
-	controllertest.Eventually(t, func() error { return is("", c.pool("p").Name) })
+	controllertest.Eventually(t, func() error { return is("", c.pool().Name) })
 	testkit.Must(t, c.isServing("x="))
 	testkit.Must(t, c.isCarrying("", ""))
 }
@@ -123,13 +123,13 @@ func TestAnUnplacedAddressIsToldAndOVNsOwnFieldsSurvive(t *testing.T) {
 	c.run()
 	c.serves("x=10.1.0.1,2001:db8::1")
 	testkit.Contains(t, c.told("x", egress.ReasonNotPlaced), "10.1.0.1")
-	controllertest.Eventually(t, func() error { return is("1", fmt.Sprint(c.pool("p").Status.Summary.Problems)) })
-	testkit.Equal(t, v1alpha1.CIDRUsage{CIDR: "2001:db8::/64", Used: 1, Free: math.MaxInt64}, c.pool("p").Status.CIDRs[1])
+	controllertest.Eventually(t, func() error { return is("1", fmt.Sprint(c.pool().Status.Summary.Problems)) })
+	testkit.Equal(t, v1alpha1.CIDRUsage{CIDR: "2001:db8::/64", Used: 1, Free: math.MaxInt64}, c.pool().Status.CIDRs[1])
 
 	object := &ovnkube.EgressIP{ObjectMeta: named("egressip-x")}
 	c.patch(object, `{"metadata":{"annotations":{"k8s.ovn.org/egressip-mark":"50000"}},
 		"status":{"items":[{"egressIP":"10.1.0.1","node":"a2"},{"egressIP":"2001:db8::1","node":"b1"}]}}`)
-	controllertest.Eventually(t, func() error { return is("0", fmt.Sprint(c.pool("p").Status.Summary.Problems)) })
+	controllertest.Eventually(t, func() error { return is("0", fmt.Sprint(c.pool().Status.Summary.Problems)) })
 	testkit.Must(t, testutil.GatherAndCompare(registry, strings.NewReader(`# HELP egressip_ip_allocated Addresses that a node carries, with its own.
 # TYPE egressip_ip_allocated gauge
 egressip_ip_allocated{egressipam="p",node="a1"} 1
@@ -182,7 +182,7 @@ func TestAWriteThatKeepsFailingIsReportedAndBacksOff(t *testing.T) {
 	c.serves("x=10.1.0.1,10.2.0.1/ y=10.1.0.2,10.2.0.2")
 	testkit.Contains(t, c.told("x", egress.ReasonNotPublished), "forbidden")
 	controllertest.Eventually(t, func() error {
-		ready := conditions.Current(c.pool("p"), conditions.Ready)
+		ready := conditions.Current(c.pool(), conditions.Ready)
 		return is("true", fmt.Sprint(ready != nil && strings.HasPrefix(ready.Message, "node b1: the server accepts")))
 	})
 	testkit.Contains(t, c.told("y", egress.ReasonNotPlaced), "node b1")

@@ -88,7 +88,7 @@ func is(want, got string) error {
 func (c *cluster) counts(used string) {
 	c.Helper()
 	controllertest.Eventually(c, func() error {
-		pool := c.pool("p")
+		pool := c.pool()
 		return is("true "+used, fmt.Sprint(conditions.IsReady(pool), " ", pool.Status.Summary.Used))
 	})
 }
