@@ -26,14 +26,14 @@ const (
 	// LeaseAnnotation holds a lease's id, on its Baremetaldef, BareMetalHost
 	// and Secret. A Baremetaldef that has it but no lease is quarantined.
 	LeaseAnnotation = "baremetal.netclaim.io/lease"
-	// PoolAnnotation, beside [LeaseAnnotation] on a Baremetaldef, holds the
-	// pool's namespace/name.
+	// PoolAnnotation holds the pool's namespace/name, beside [LeaseAnnotation]
+	// on a Baremetaldef.
 	PoolAnnotation = "baremetal.netclaim.io/pool"
 	// LabelsAnnotation lists the labels that a BareMetalHost got from its
 	// Baremetaldef, so that they can be taken off again.
 	LabelsAnnotation = "baremetal.netclaim.io/labels"
-	// ClearQuarantineAnnotation, set on a Baremetaldef to the id of its last
-	// lease, ends its quarantine.
+	// ClearQuarantineAnnotation ends a Baremetaldef's quarantine when it is set
+	// to the id of its last lease.
 	ClearQuarantineAnnotation = "baremetal.netclaim.io/clear-quarantine"
 	// Finalizer holds a Baremetaldef, Pooldef or PoolUser that has leases.
 	Finalizer = "baremetal.netclaim.io/leases"

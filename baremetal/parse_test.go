@@ -59,10 +59,10 @@ func TestVlansMustBeAllowed(t *testing.T) {
 func TestAddressesAreReadAsPeopleTypeThem(t *testing.T) {
 	const system = "/redfish/v1/Systems/System.Embedded.1"
 	for in, want := range map[string]baremetal.Address{
-		"redfish://bmc.example" + system:                                           {Driver: "redfish", Scheme: "https", Host: "bmc.example", System: system},
-		" Redfish+HTTPS://BMC.example:443/redfish/v1/systems/System.Embedded.1/\n": {Driver: "redfish", Scheme: "https", Host: "bmc.example", System: system},
-		"redfish-virtualmedia+http://192.0.2.1:8000" + system:                      {Driver: "redfish-virtualmedia", Scheme: "http", Host: "192.0.2.1:8000", System: system},
-		"redfish-uefihttp://[2001:DB8:0::1]" + system:                              {Driver: "redfish-uefihttp", Scheme: "https", Host: "[2001:db8::1]", System: system},
+		"redfish://bmc.example" + system:                                            {Driver: "redfish", Scheme: "https", Host: "bmc.example", System: system},
+		"  Redfish+HTTPS://BMC.example:443/redfish/v1/systems/System.Embedded.1/\n": {Driver: "redfish", Scheme: "https", Host: "bmc.example", System: system},
+		"redfish-virtualmedia+http://192.0.2.1:8000" + system:                       {Driver: "redfish-virtualmedia", Scheme: "http", Host: "192.0.2.1:8000", System: system},
+		"redfish-uefihttp://[2001:DB8:0::1]" + system:                               {Driver: "redfish-uefihttp", Scheme: "https", Host: "[2001:db8::1]", System: system},
 	} {
 		got, err := baremetal.ParseAddress(in)
 		testkit.Must(t, err)
