@@ -51,6 +51,8 @@ type Broker struct {
 	// delivered has the time at which a server's host was made, until the cache
 	// has shown both that and its Secret.
 	delivered sync.Map
+	// bundle is the CA bundle that was seen last.
+	bundle atomic.Pointer[string]
 	// refusals has the errors of BMCs that refuse our credentials.
 	refusals sync.Map
 }
@@ -168,6 +170,15 @@ func (b *Broker) reset(ctx context.Context, bmc baremetal.BMC) error {
 	<-b.turns
 	defer func() { b.turns <- struct{}{} }()
 	return b.backend.Reset(ctx, bmc)
+}
+
+// share keeps one copy of a CA bundle, which most servers have in common.
+func (b *Broker) share(bundle string) string {
+	if last := b.bundle.Load(); last != nil && *last == bundle {
+		return *last
+	}
+	b.bundle.Store(&bundle)
+	return bundle
 }
 
 func username(lease *v1alpha1.Lease) string { return "lease-" + lease.ID }

@@ -67,7 +67,7 @@ func (s ownStatus) Patch(ctx context.Context, obj client.Object, patch client.Pa
 func (c *ownWrites) note(obj client.Object, err error) error {
 	if def, ok := obj.(*v1alpha1.Baremetaldef); ok && err == nil && !c.broker.foreign(def) {
 		reply := def.DeepCopy()
-		reply.ManagedFields = nil
+		reply.ManagedFields, reply.Spec.BMC.CABundle = nil, c.broker.share(def.Spec.BMC.CABundle)
 		c.ahead.Store(def.Name, reply)
 		c.broker.ledger.observe(reply)
 	}

@@ -44,7 +44,10 @@ func digest(def *v1alpha1.Baremetaldef) server {
 		lease: def.Status.Lease.DeepCopy(), quarantine: baremetal.QuarantineOf(def).DeepCopy(),
 	}
 	s.open = s.ready && !s.taken() && !def.Spec.Unschedulable && def.DeletionTimestamp == nil
-	parsed, _ := baremetal.ParseServer(def) // its reconciler reports the error
+	// Its reconciler checks the rest, and reports the errors.
+	parsed, _ := baremetal.ParseServer(&v1alpha1.Baremetaldef{Spec: v1alpha1.BaremetaldefSpec{
+		BMC: v1alpha1.BMC{Address: def.Spec.BMC.Address}, BootMACAddress: def.Spec.BootMACAddress,
+	}})
 	if a := parsed.Address; a.Host != "" {
 		s.identities[0] = identity{addressField, a.Host + a.System}
 	}

@@ -71,7 +71,7 @@ func (t *turn) inspect(ctx context.Context) error {
 	if hasCredentials && t.server.Address.Host != "" && shared != addressField {
 		t.bmc = baremetal.BMC{
 			Address: t.server.Address, Username: secret.username, Password: secret.password,
-			CABundle: spec.CABundle, DisableCertificateVerification: spec.DisableCertificateVerification,
+			CABundle: t.broker.share(spec.CABundle), DisableCertificateVerification: spec.DisableCertificateVerification,
 		}
 	}
 	return nil
