@@ -34,6 +34,7 @@ func main() {
 		r.Header("load", "hosts", "")
 		return errors.Join(
 			r.Load("burst", 1000, func(n int) error { return b.burst(ctx, max(1, n/hostsPerPool)) }),
+			r.Load("release", 1000, func(n int) error { return b.release(ctx, max(1, n/hostsPerPool)) }),
 			r.Load("one more of 100", 100, func(n int) error { return b.oneMore(ctx, max(n, 2)) }),
 			r.Load("one more of 10000", 10000, func(n int) error { return b.oneMore(ctx, max(n, 2)) }),
 		)
@@ -69,6 +70,23 @@ func (b *bench) burst(ctx context.Context, pools int) error {
 	restart.Time = 0 // the meter times writes alone
 	b.Report("restart", n, restart, restartMemory)
 	return err
+}
+
+// release has all pools give their hosts back at once.
+func (b *bench) release(ctx context.Context, pools int) error {
+	n := pools * hostsPerPool
+	w, err := b.serve(ctx, n, pools)
+	if err != nil {
+		return err
+	}
+	if _, err := b.Measure(ctx, func() error { return w.createPools(ctx, hostsPerPool) }, func() bool { return w.leased(ctx) == n }); err != nil {
+		return err
+	}
+	cost, err := b.Measure(ctx, func() error {
+		return rig.Each(pools, func(i int) error { return b.Plane.Client.Patch(ctx, w.pools[i], merge(`{"spec":{"replicas":0}}`)) })
+	}, func() bool { return w.leased(ctx) == 0 && w.allReady(ctx) })
+	b.Report("release", n, cost, b.PeakMemory())
+	return errors.Join(err, w.end(ctx))
 }
 
 // oneMore grows a pool by one host, out of an inventory of n.

@@ -73,7 +73,7 @@ func (b *bench) newWorld(ctx context.Context, servers, users int) (*world, error
 	namespace := func(name string) error {
 		return errors.Join(
 			c.Create(ctx, &corev1.Namespace{ObjectMeta: named("", name)}),
-			c.Create(ctx, &corev1.Secret{ObjectMeta: named(name, "login"), StringData: map[string]string{"username": "user", "password": "password"}}),
+			c.Create(ctx, &corev1.Secret{ObjectMeta: named(name, "login"), StringData: map[string]string{"username": redfishtest.Username, "password": redfishtest.Password}}),
 		)
 	}
 	return w, errors.Join(
@@ -101,12 +101,14 @@ func (b *bench) serve(ctx context.Context, servers, users int) (*world, error) {
 		return nil, err
 	}
 	b.Command = append(slices.Clip(b.command), "--namespace="+w.namespace)
-	_, err = b.Measure(ctx, b.StartOperator, func() bool {
-		var list v1alpha1.BaremetaldefList
-		return b.proxyIsUp() && b.Plane.Client.List(ctx, &list, client.InNamespace(w.namespace)) == nil &&
-			!slices.ContainsFunc(list.Items, func(s v1alpha1.Baremetaldef) bool { return !conditions.IsReady(&s) })
-	})
+	_, err = b.Measure(ctx, b.StartOperator, func() bool { return b.proxyIsUp() && w.allReady(ctx) })
 	return w, err
+}
+
+func (w *world) allReady(ctx context.Context) bool {
+	var list v1alpha1.BaremetaldefList
+	return w.Plane.Client.List(ctx, &list, client.InNamespace(w.namespace)) == nil &&
+		!slices.ContainsFunc(list.Items, func(s v1alpha1.Baremetaldef) bool { return !conditions.IsReady(&s) })
 }
 
 func (w *world) createPools(ctx context.Context, replicas int) error {
