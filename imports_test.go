@@ -43,6 +43,7 @@ var importRules = []struct{ packages, allowed, forbidden string }{
 	{packages: `^controllers/netboxctrl$`, allowed: `.`, forbidden: `netbox/netboxapi|` + testPackages + `|` + sdks},
 	{packages: `^controllers/(egress|floatingip|ovn|clusterapi)ctrl$`, allowed: `.`, forbidden: testPackages + `|` + sdks},
 	{packages: `^controllers/baremetalctrl$`, allowed: `.`, forbidden: testPackages},
+	{packages: `^internal/inventory$`, allowed: `.`, forbidden: kubernetesClients + `|` + sdks},
 	{packages: `^cmd/`, allowed: `.`, forbidden: testPackages},
 	{packages: `^(examples|internal)/`, allowed: `.`},
 }

@@ -1,4 +1,5 @@
-// Command netclaim runs the reference controllers.
+// Command netclaim runs the reference controllers, and shows what they have
+// handed out. Installed as kubectl-netclaim, it is a plugin for kubectl.
 package main
 
 import (
@@ -21,7 +22,7 @@ func main() {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(runCommand())
+	root.AddCommand(runCommand(), statusCommand(), whoisCommand(), crdsCommand(), versionCommand())
 	if err := root.ExecuteContext(signals.SetupSignalHandler()); err != nil {
 		fmt.Fprintln(os.Stderr, "netclaim:", err)
 		os.Exit(1)

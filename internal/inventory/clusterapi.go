@@ -1,0 +1,39 @@
+package inventory
+
+import (
+	"math/big"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	ipamv1 "sigs.k8s.io/cluster-api/api/ipam/v1beta2"
+
+	"github.com/netclaim/netclaim/ipam/api/v1alpha1"
+)
+
+var clusterAPISources = []source{
+	from(v1alpha1.GroupVersion, v1alpha1.IPPoolKind, "ippools", namespaced, func(inv *Inventory, ref Ref, o *v1alpha1.IPPool) {
+		inv.addPool(ref, o, o.Spec, o.Status)
+	}),
+	from(v1alpha1.GroupVersion, v1alpha1.GlobalIPPoolKind, "globalippools", clusterWide, func(inv *Inventory, ref Ref, o *v1alpha1.GlobalIPPool) {
+		inv.addPool(ref, o, o.Spec, o.Status)
+	}),
+	from(ipamv1.GroupVersion, "IPAddressClaim", "ipaddressclaims", namespaced, func(inv *Inventory, ref Ref, o *ipamv1.IPAddressClaim) {
+		if o.Spec.PoolRef.APIGroup == v1alpha1.GroupVersion.Group {
+			inv.check(ref, o, o.Status.Conditions)
+		}
+	}),
+	from(ipamv1.GroupVersion, "IPAddress", "ipaddresses", namespaced, func(inv *Inventory, ref Ref, o *ipamv1.IPAddress) {
+		inv.hold(ref, "address from "+o.Spec.PoolRef.Kind+" "+o.Spec.PoolRef.Name, o.Spec.Address)
+	}),
+}
+
+func (inv *Inventory) addPool(ref Ref, obj metav1.Object, spec v1alpha1.PoolSpec, status v1alpha1.PoolStatus) {
+	inv.check(ref, obj, status.Conditions)
+	inv.hold(ref, "gateway", spec.Gateway)
+	if inv.hold(ref, "pool", spec.Addresses...); spec.NetBox != nil {
+		inv.hold(ref, "pool in NetBox", spec.NetBox.Prefix)
+	}
+	total, counted := new(big.Int).SetString(status.Addresses.Total, 10)
+	if free, ok := new(big.Int).SetString(status.Addresses.Free, 10); ok && counted {
+		inv.Pools = append(inv.Pools, Usage{ref, "addresses", free.Sub(total, free), total})
+	}
+}

@@ -1,0 +1,206 @@
+// Package inventory reads every domain's resources, and says how full the pools
+// are, what is not Ready, and who holds an address.
+package inventory
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/big"
+	"net/netip"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"go4.org/netipx"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/netclaim/netclaim/ipam"
+)
+
+// A Ref names a resource.
+type Ref struct {
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name"`
+}
+
+// String returns namespace/name, or the name alone.
+func (r Ref) String() string { return strings.TrimPrefix(r.Namespace+"/"+r.Name, "/") }
+
+func (r Ref) compare(other Ref) int {
+	return cmp.Or(cmp.Compare(r.Kind, other.Kind), cmp.Compare(r.Namespace, other.Namespace), cmp.Compare(r.Name, other.Name))
+}
+
+// A Usage says how full a pool is, or one CIDR of it.
+type Usage struct {
+	Ref
+	// Of is the CIDR, or what is counted.
+	Of   string   `json:"of"`
+	Used *big.Int `json:"used"`
+	Size *big.Int `json:"size"`
+}
+
+// A Trouble is a resource that is not Ready.
+type Trouble struct {
+	Ref
+	Reason  string `json:"reason"`
+	Message string `json:"message"`
+}
+
+// A Holding is an address, prefix or range that a resource has.
+type Holding struct {
+	Ref
+	Value string `json:"value"`
+	// Role says what it is to the resource.
+	Role string `json:"role"`
+
+	span netipx.IPRange
+}
+
+// An Inventory is what a cluster has. Its lists are sorted, and never nil.
+type Inventory struct {
+	Pools    []Usage   `json:"pools"`
+	NotReady []Trouble `json:"notReady"`
+
+	holdings []Holding
+	// parents are the NetBox prefixes that claims name, and vpcs the VPCs' CIDRs.
+	parents map[netip.Prefix]*big.Int
+	vpcs    map[string][]Usage
+	// egressPools are the names of the EgressIPAMs.
+	egressPools map[string]bool
+}
+
+// A Getter returns the JSON at a path of the Kubernetes API.
+type Getter func(ctx context.Context, path string) ([]byte, error)
+
+// A source is one kind. Decode returns what adds its resources.
+type source struct {
+	path   func(namespace string) string
+	decode func([]byte) (func(*Inventory), error)
+}
+
+type scope bool
+
+const namespaced, clusterWide scope = true, false
+
+func from[T any, P interface {
+	*T
+	metav1.Object
+}](version schema.GroupVersion, kind, resource string, s scope, add func(*Inventory, Ref, P)) source {
+	return source{
+		path: func(namespace string) string {
+			root := map[bool]string{true: "/api", false: "/apis"}[version.Group == ""]
+			if s == clusterWide || namespace == "" {
+				return path.Join(root, version.String(), resource)
+			}
+			return path.Join(root, version.String(), "namespaces", namespace, resource)
+		},
+		decode: func(data []byte) (func(*Inventory), error) {
+			var list struct{ Items []T }
+			err := json.Unmarshal(data, &list)
+			return func(inv *Inventory) {
+				for i := range list.Items {
+					obj := P(&list.Items[i])
+					add(inv, Ref{kind, obj.GetNamespace(), obj.GetName()}, obj)
+				}
+			}, err
+		},
+	}
+}
+
+// Take lists all kinds at once, the namespaced ones only within namespace if it
+// is set. Kinds that are not installed are skipped. With an error, it still
+// returns what could be read.
+func Take(ctx context.Context, get Getter, namespace string) (*Inventory, error) {
+	sources := slices.Concat(netboxSources, egressSources, floatingIPSources, ovnSources, baremetalSources, clusterAPISources)
+	adders, errs := make([]func(*Inventory), len(sources)), make([]error, len(sources))
+	var reading sync.WaitGroup
+	for i, s := range sources {
+		reading.Go(func() {
+			data, err := get(ctx, s.path(namespace))
+			if err == nil {
+				adders[i], err = s.decode(data)
+			}
+			if err != nil && !apierrors.IsNotFound(err) {
+				errs[i] = fmt.Errorf("listing %s: %w", path.Base(s.path("")), err)
+			}
+		})
+	}
+	reading.Wait()
+
+	inv := &Inventory{
+		Pools: []Usage{}, NotReady: []Trouble{},
+		parents: map[netip.Prefix]*big.Int{}, vpcs: map[string][]Usage{}, egressPools: map[string]bool{},
+	}
+	for i, add := range adders {
+		if add != nil && errs[i] == nil {
+			add(inv)
+		}
+	}
+	inv.addParents()
+	slices.SortStableFunc(inv.Pools, func(a, b Usage) int { return a.compare(b.Ref) })
+	slices.SortStableFunc(inv.NotReady, func(a, b Trouble) int { return a.compare(b.Ref) })
+	return inv, errors.Join(errs...)
+}
+
+// Whois returns what holds an address or lies around it, narrowest first.
+func (inv *Inventory) Whois(addr netip.Addr) []Holding {
+	found := []Holding{}
+	for _, h := range inv.holdings {
+		if h.span.Contains(addr.Unmap()) {
+			found = append(found, h)
+		}
+	}
+	slices.SortStableFunc(found, func(a, b Holding) int { return cmp.Or(ipam.Size(a.span).Cmp(ipam.Size(b.span)), a.compare(b.Ref)) })
+	return found
+}
+
+func (inv *Inventory) count(ref Ref, of string, used, size int64) {
+	inv.Pools = append(inv.Pools, Usage{ref, of, big.NewInt(used), big.NewInt(size)})
+}
+
+// check notes a resource unless it is Ready as it now is.
+func (inv *Inventory) check(ref Ref, obj metav1.Object, conditions []metav1.Condition) {
+	t := Trouble{Ref: ref}
+	switch ready := meta.FindStatusCondition(conditions, "Ready"); {
+	case ready == nil || ready.ObservedGeneration != obj.GetGeneration() && obj.GetDeletionTimestamp() == nil:
+		t.Reason, t.Message = "Pending", "No controller has reported on this version"
+	case ready.Status != metav1.ConditionTrue:
+		t.Reason, t.Message = ready.Reason, ready.Message
+	case obj.GetDeletionTimestamp() != nil:
+		t.Reason, t.Message = "Deleting", "It waits for "+strings.Join(obj.GetFinalizers(), ", ")
+	default:
+		return
+	}
+	inv.NotReady = append(inv.NotReady, t)
+}
+
+// hold notes addresses, whole prefixes and ranges. It skips what is none.
+func (inv *Inventory) hold(ref Ref, role string, values ...string) {
+	for _, value := range values {
+		if span := spanOf(value); span.IsValid() {
+			inv.holdings = append(inv.holdings, Holding{ref, strings.TrimSpace(value), role, span})
+		}
+	}
+}
+
+func spanOf(value string) netipx.IPRange {
+	set, err := ipam.ParseSet(value)
+	if err != nil || len(set.Ranges()) != 1 {
+		return netipx.IPRange{}
+	}
+	return set.Ranges()[0]
+}
+
+// host drops a prefix length.
+func host(value string) string {
+	addr, _, _ := strings.Cut(value, "/")
+	return addr
+}
