@@ -6,6 +6,7 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"os"
@@ -88,9 +89,11 @@ func (e environment) cloud() (c Config, err error) {
 	switch c.Auth, c.Endpoint, c.TLS, err = clouds.Parse(opts...); {
 	case err == nil:
 		return c, nil
+	case errors.Is(err, io.EOF):
+		return Config{}, errors.New("OS_CLOUD: clouds.yaml or secure.yaml is empty")
 	case strings.HasPrefix(err.Error(), "yaml: "):
 		// The parser quotes what it stumbles on, which may be a password.
-		return Config{}, fmt.Errorf("OS_CLOUD: clouds.yaml or secure.yaml is malformed at %s; quote values that have symbols",
+		return Config{}, fmt.Errorf("OS_CLOUD: clouds.yaml or secure.yaml is malformed at %s; indent with spaces, and quote values that have symbols",
 			cmp.Or(lineNumber.FindString(err.Error()), "an anchor or a tag"))
 	}
 	return Config{}, fmt.Errorf("OS_CLOUD: clouds.yaml: %w", err)

@@ -118,6 +118,7 @@ func TestCloudsYAML(t *testing.T) {
 	testkit.Fails(t, login(t, path, "OS_CLOUD=nope"), nil, `"nope" not found`)
 	testkit.Fails(t, login(t, path+".gone", "OS_CLOUD=split"), nil, "clouds.yaml.gone")
 
+	testkit.Fails(t, login(t, "OS_CLOUD=a", "OS_CLIENT_CONFIG_FILE="+write(t, t.TempDir(), "clouds.yaml", "")), nil, "is empty")
 	for entry, want := range map[string]string{"region_name: RegionOne": "no auth section", "auth: {password: *hunter2}": "malformed", "auth: hunter2": "line 3"} {
 		err := login(t, "OS_CLOUD=bad", "OS_CLIENT_CONFIG_FILE="+write(t, t.TempDir(), "clouds.yaml", "clouds:\n  bad:\n    "+entry))
 		if testkit.Fails(t, err, nil, want); strings.Contains(fmt.Sprint(err), "hunter2") {
