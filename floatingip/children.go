@@ -86,14 +86,15 @@ func (p *setPlanner) takeOver() {
 	}
 	for _, node := range slices.Compact(slices.Sorted(slices.Values(p.Set.Status.Nodes))) {
 		associate := p.associates[node]
-		if associate == nil || associate.Spec.Node != node || !peerName.MatchString(associate.Spec.FloatingIP) {
+		if associate == nil || !free(associate) || associate.Spec.Node != node || !peerName.MatchString(associate.Spec.FloatingIP) {
 			continue
 		}
-		fip := p.floatingIPs[associate.Spec.FloatingIP]
-		if fip == nil || fip.Spec.Address != "" || !free(associate) || !free(fip) || !isOwned(p.Set, fip) && p.heir(node, fip).Name != p.Set.Name {
+		// An Associate whose FloatingIP was deleted by hand is adopted, to be replaced.
+		switch fip := p.floatingIPs[associate.Spec.FloatingIP]; {
+		case fip == nil || fip.DeletionTimestamp != nil || isOwned(p.Set, fip):
+		case fip.Spec.Address != "" || !free(fip) || p.heir(node, fip).Name != p.Set.Name:
 			continue
-		}
-		if !isOwned(p.Set, fip) {
+		default:
 			p.keep(fip, node)
 		}
 		if adopted := owned(p.Set, associate); !equality.Semantic.DeepEqual(associate, adopted) {

@@ -2,6 +2,7 @@ package floatingipctrl_test
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"log"
 	"net/http"
@@ -40,6 +41,11 @@ var (
 )
 
 func TestMain(m *testing.M) {
+	// The tests mostly wait, so more can run than there are cores, unless the
+	// command line says otherwise.
+	if err := flag.Set("test.parallel", "5"); err != nil {
+		log.Print(err)
+	}
 	m.Run()
 	if err := plane.Stop(); err != nil {
 		log.Print(err)

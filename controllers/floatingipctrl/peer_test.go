@@ -85,12 +85,14 @@ func TestThePeersResourcesThatWereDeletedMeanwhileAreFinalized(t *testing.T) {
 	f.storedPair("floatingip-x7k2p", "a")
 	f.storedPair("shop", "b")
 	f.stored("FloatingIP", "floatingip", "misspelt", `{"network":"pubic"}`, `{"ID":"","FloatingIP":"","PortID":""}`)
-	doomed := []client.Object{f.storedSet("edge", "public", "a", "c"), f.associate(f.nodeName("b"), "", ""), f.fip("misspelt")}
+	f.stored("FloatingIPAssociate", "floatingipassociate", f.nodeName("c"), fmt.Sprintf(`{"floatingIP":"floatingip-gone5","node":%q}`, f.nodeName("c")), `{}`)
+	doomed := []client.Object{f.storedSet("edge", "public", "a", "c", "without-children"), f.associate(f.nodeName("b"), "", ""), f.fip("misspelt")}
 	for _, obj := range doomed {
 		f.delete(obj)
 	}
 	f.run()
 	f.remove(doomed...)
+	f.eventually(func() error { return f.areGone(f.associate(f.nodeName("a"), "", ""), f.associate(f.nodeName("c"), "", "")) })
 	f.holds("")
 }
 

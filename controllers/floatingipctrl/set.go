@@ -60,7 +60,7 @@ func (r *ReconcileFloatingIPSet) sync(ctx context.Context, set *v1beta1.Floating
 		return controllers.Failed(reasonKubernetes, err)
 	}
 	if plan.TakingOver {
-		r.NormalEvent(set, "TakenOver", "Took over %d FloatingIPs from openstack-fip-controller", len(plan.FloatingIPs))
+		r.NormalEvent(set, "TakenOver", "Took over %d children from openstack-fip-controller", len(plan.FloatingIPs)+len(plan.Associates))
 		return controllers.Pending().After(catchUp)
 	}
 	r.announce(set, plan)
