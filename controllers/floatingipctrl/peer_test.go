@@ -92,7 +92,9 @@ func TestThePeersResourcesThatWereDeletedMeanwhileAreFinalized(t *testing.T) {
 	}
 	f.run()
 	f.remove(doomed...)
-	f.eventually(func() error { return f.areGone(f.associate(f.nodeName("a"), "", ""), f.associate(f.nodeName("c"), "", "")) })
+	f.eventually(func() error {
+		return f.areGone(f.associate(f.nodeName("a"), "", ""), f.associate(f.nodeName("c"), "", ""))
+	})
 	f.holds("")
 }
 
