@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -55,8 +54,8 @@ func controllerFloor(ctx context.Context, r *rig.Rig, s shape) (floor rig.Cost, 
 }
 
 // floor creates the resources and makes only the writes to Kubernetes that
-// serving them takes: a finalizer, a status and an event. It reads nothing and
-// decides nothing. It then removes them, off the clock.
+// serving them takes: a finalizer and a status. It reads nothing and decides
+// nothing. It then removes them, off the clock.
 func (b bench) floor(ctx context.Context) (rig.Cost, error) {
 	const message = "It is in the northbound database"
 	objects := b.objects()
@@ -71,12 +70,7 @@ func (b bench) floor(ctx context.Context) (rig.Cost, error) {
 				b.Metered.Patch(ctx, obj, patch(`{"metadata":{"finalizers":[%q]}}`, ovn.SubnetFinalizer)),
 				b.Metered.Status().Patch(ctx, obj, patch(`{"status":{%s,"state":"active","observedGeneration":1,"conditions":[`+
 					`{"type":"Ready","status":"True","reason":"Programmed","message":%q,"observedGeneration":1,"lastTransitionTime":%q}]}}`,
-					fields, message, time.Now().UTC().Format(time.RFC3339))),
-				b.Metered.Create(ctx, &corev1.Event{
-					ObjectMeta:     metav1.ObjectMeta{Namespace: namespace, GenerateName: obj.GetName() + "."},
-					InvolvedObject: corev1.ObjectReference{Kind: "Subnet", Namespace: namespace, Name: obj.GetName(), UID: obj.GetUID()},
-					Reason:         "Programmed", Message: message, Type: corev1.EventTypeNormal,
-				}))
+					fields, message, time.Now().UTC().Format(time.RFC3339))))
 		})
 	}, func() bool { return true })
 	return cost, errors.Join(err, rig.Each(len(objects), func(i int) error {

@@ -35,6 +35,9 @@ func newReconciler[T object](mgr manager.Manager, e *env) *reconciler[T] {
 			k.waitlist.Leave(keyOf(idOf(obj)))
 			return e.finalize(ctx, obj)
 		},
+		// Events are sent one by one, and dropped once a thousand wait. Those for
+		// success would crowd out the warnings.
+		Quiet: func(_ T, c metav1.Condition) bool { return c.Status == metav1.ConditionTrue },
 		Gone: func(key types.NamespacedName) {
 			k.waitlist.Leave(key)
 			e.given.Delete(ovn.ID{Kind: name, Namespace: key.Namespace, Name: key.Name})
