@@ -68,8 +68,9 @@ func failures(results []Result) error {
 // The transaction also has what follows for other resources: a new subnet may
 // bring a route's next hop within reach, for example.
 func Plan(instance string, observed View, req Request) (Transaction, []Result) {
+	rows := 3 * (len(req.Apply) + len(req.Delete)) // a guess, which saves growing the maps
 	p := &planner{
-		draft:  draft{instance: instance, observed: observed, nodes: map[string]*node{}, found: map[search]*matches{}},
+		draft:  draft{instance: instance, observed: observed, nodes: make(map[string]*node, rows), found: make(map[search]*matches, 3*rows)},
 		others: req.Claims, claims: map[ID][]Claim{}, books: map[ID]*book{}, tables: map[ID]*tableJob{}, rerouted: map[ID]bool{},
 	}
 	results := make([]Result, len(req.Apply)+len(req.Delete))

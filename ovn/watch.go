@@ -18,6 +18,9 @@ type EventType int
 const (
 	// Changed means the resource itself: its rows changed, or lost a user.
 	Changed EventType = iota
+	// Added means the resource itself too, but is less urgent: it gained a row,
+	// most likely because it has just been applied.
+	Added
 	// Redefined means all that refers to the VPC or UnderlayNetwork.
 	Redefined
 	// Available means those that wait for room in the VPC or UnderlayNetwork,
@@ -62,7 +65,7 @@ func (c Change) events(instance string) (events []Event) {
 		}
 	}
 	if isOurs && (!wasOurs || was != is) {
-		events = append(events, Event{Changed, is})
+		events = append(events, Event{Added, is})
 	}
 	switch {
 	case !isOurs || !remarked:

@@ -3,6 +3,7 @@ package ovnctrl
 import (
 	"context"
 	"slices"
+	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
@@ -13,14 +14,21 @@ import (
 	"github.com/netclaim/netclaim/ovn"
 )
 
+// statusLag lets the cache see the status of a resource that has just been
+// applied. Until it has, the loop could only poll for it.
+const statusLag = 2 * time.Second
+
 // onRows queues the resources that a change in the database concerns.
 func (e *env) onRows(ctx context.Context, event ovn.Event) {
 	switch event.Type {
-	case ovn.Changed:
-		if e.cached(ctx, event.ID) {
-			e.wake(event.ID)
-		} else {
+	case ovn.Changed, ovn.Added:
+		switch {
+		case !e.cached(ctx, event.ID):
 			e.sweeper.suspect()
+		case event.Type == ovn.Added:
+			e.wakeAfter(event.ID, statusLag)
+		default:
+			e.wake(event.ID)
 		}
 	case ovn.Redefined:
 		e.wakeReferrers(ctx, event.ID)
@@ -74,9 +82,11 @@ func (e *env) release(ctx context.Context, old client.Object) {
 	}
 }
 
-func (e *env) wake(id ovn.ID) {
+func (e *env) wake(id ovn.ID) { e.wakeAfter(id, 0) }
+
+func (e *env) wakeAfter(id ovn.ID, d time.Duration) {
 	if q := e.kinds[id.Kind].queue.Load(); q != nil {
-		(*q).Add(reconcile.Request{NamespacedName: keyOf(id)})
+		(*q).AddAfter(reconcile.Request{NamespacedName: keyOf(id)}, d)
 	}
 }
 

@@ -183,7 +183,7 @@ func TestEventsNameWhomAChangeConcerns(t *testing.T) {
 	expect := func(want ...ovn.Event) {
 		t.Helper()
 		markers++
-		marker := ovn.Event{ID: ovn.ID{Kind: ovn.KindSubnet, Name: fmt.Sprint("marker", markers)}}
+		marker := ovn.Event{Type: ovn.Added, ID: ovn.ID{Kind: ovn.KindSubnet, Name: fmt.Sprint("marker", markers)}}
 		_, err := s.Nbctl("create", "DHCP_Options", fmt.Sprintf(`external_ids={"netclaim:instance"=test,"netclaim:kind"=Subnet,"netclaim:name"=%s}`, marker.ID.Name))
 		testkit.Must(t, err)
 		eventually(t, func() error {
@@ -211,7 +211,7 @@ func TestEventsNameWhomAChangeConcerns(t *testing.T) {
 
 	_, err := client.Apply(t.Context(), red, subnet(0))
 	testkit.Must(t, err)
-	expect(changed(red), changed(subnet(0)), ovn.Event{Type: ovn.Redefined, ID: red.ID()})
+	expect(ovn.Event{Type: ovn.Added, ID: red.ID()}, ovn.Event{Type: ovn.Added, ID: subnet(0).ID()}, ovn.Event{Type: ovn.Redefined, ID: red.ID()})
 	nbctl("lsp-add sn_s0 vm -- lr-add theirs -- lr-route-add red 172.16.0.0/12 10.0.0.5")
 	expect()
 	nbctl("lsp-del vm")
