@@ -65,7 +65,7 @@ Only the leader serves the proxy, and /readyz passes only while it does.`,
 		}
 		// The broker's heap is small, so collecting often costs little.
 		if os.Getenv("GOGC") == "" {
-			debug.SetGCPercent(35)
+			debug.SetGCPercent(25)
 		}
 		cluster, err := config.GetConfig()
 		if err != nil {
