@@ -34,10 +34,6 @@ func (b *bench) deleteSet(ctx context.Context) (rig.Cost, error) {
 
 // set creates a Set over n nodes, and deletes it.
 func (b *bench) set(ctx context.Context, n int) error {
-	upFloor, downFloor, err := b.floor(ctx)
-	if err != nil {
-		return err
-	}
 	warmUp, err := b.start(ctx)
 	if err != nil {
 		return err
@@ -53,8 +49,15 @@ func (b *bench) set(ctx context.Context, n int) error {
 		return err
 	}
 	up.Requests += warmUp.Requests // a cold operator would have made them too
-	b.Report("create a Set", n, up, writes(up)+", "+up.Against(upFloor)+", "+b.PeakMemory())
+	memory := b.PeakMemory()
 	down, err := b.deleteSet(ctx)
+	if err != nil {
+		return err
+	}
+	// The floor comes last, because the API server delays a new CRD's first writes.
+	b.StopOperator()
+	upFloor, downFloor, err := b.floor(ctx)
+	b.Report("create a Set", n, up, writes(up)+", "+up.Against(upFloor)+", "+memory)
 	b.Report("delete it", n, down, writes(down)+", "+down.Against(downFloor))
 	return err
 }
