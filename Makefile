@@ -5,7 +5,7 @@ GOLANGCI_LINT := $(BIN)/golangci-lint-v2.15.0
 WITH_CONTROL_PLANE := hack/with-control-plane
 DOMAINS := $(patsubst controllers/%ctrl,%,$(wildcard controllers/*ctrl))
 
-.PHONY: build demo test lint vet generate check-generated
+.PHONY: build demo test lint vet generate generate-roles check-generated
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o $(BIN)/netclaim ./cmd/netclaim
@@ -25,15 +25,17 @@ vet:
 	go vet ./...
 	cd benchmarks && go vet -tags goipam ./...
 
-generate: $(CONTROLLER_GEN)
+generate: generate-roles $(CONTROLLER_GEN)
 	$(CONTROLLER_GEN) object crd $(addprefix paths=./,$(wildcard */api/v*)) output:crd:dir=config/crd
+
+generate-roles: $(CONTROLLER_GEN)
 	for d in $(DOMAINS); do \
 	  $(CONTROLLER_GEN) rbac:roleName=netclaim-$$d paths=./controllers/$${d}ctrl output:rbac:dir=config/rbac/$$d || exit; \
 	done
 
 check-generated: generate
 	go mod tidy -diff
-	@changed=$$(git status --porcelain -- config '*zz_generated*'); \
+	@changed=$$(git status --porcelain -- config '*zz_generated*' '*.yaml'); \
 	test -z "$$changed" || { echo "Generated files differ from the last commit:"; echo "$$changed"; exit 1; }
 
 $(CONTROLLER_GEN): PACKAGE := sigs.k8s.io/controller-tools/cmd/controller-gen

@@ -1,0 +1,34 @@
+name: CI
+on:
+  push:
+    branches: [main]
+    tags: ["v*"]
+  pull_request:
+permissions:
+  contents: read
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    # The real OVN and OpenStack are Debian's, and the ping needs network namespaces.
+    container:
+      image: golang:1.26-bookworm
+      options: --privileged
+    steps:
+      - uses: actions/checkout@v4
+      - run: git config --global --add safe.directory "$PWD"
+      - run: .ci/run
+  release:
+    if: github.ref_type == 'tag'
+    needs: test
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with:
+          go-version-file: go.mod
+      - run: make release image
+      - uses: actions/upload-artifact@v4
+        with:
+          name: netclaim
+          path: bin/release

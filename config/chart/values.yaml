@@ -1,0 +1,41 @@
+image:
+  repository: localhost/netclaim
+  # The chart's appVersion if empty.
+  tag: ""
+imagePullSecrets: []
+
+# The name of this cluster in the marks that netbox, floatingip and ovn leave in
+# their backends. No other cluster there may have it, and it must never change.
+instance: ""
+
+# Each domain takes all of these too, in place of the default.
+defaults:
+  replicas: 1
+  args: []
+  env: []
+  resources:
+    requests: {cpu: 10m, memory: 100Mi}
+  nodeSelector: {}
+  tolerations: []
+
+# A domain's variables come from the Secret netclaim-DOMAIN, and the files of the
+# Secret netclaim-DOMAIN-files are in /etc/netclaim.
+netbox:
+  enabled: false
+  # In place of the one above.
+  instance: ""
+egress:
+  enabled: false
+floatingip:
+  enabled: false
+  instance: ""
+ovn:
+  enabled: false
+  instance: ""
+baremetal:
+  enabled: false
+  # Where Ironic reaches the Redfish proxy; its Service in the cluster if empty.
+  proxyAddress: ""
+  serviceType: ClusterIP
+clusterapi:
+  enabled: false

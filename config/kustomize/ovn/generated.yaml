@@ -1,0 +1,184 @@
+---
+# Source: netclaim/templates/domains.yaml
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: netclaim-ovn
+  namespace: netclaim
+---
+# Source: netclaim/templates/domains.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: netclaim-ovn
+rules:
+- apiGroups:
+  - ""
+  resources:
+  - events
+  verbs:
+  - create
+  - patch
+- apiGroups:
+  - controller.cloudovn.io
+  resources:
+  - routetables
+  - subnets
+  - underlaynetworks
+  - vpcs
+  verbs:
+  - get
+  - list
+  - patch
+  - watch
+- apiGroups:
+  - controller.cloudovn.io
+  resources:
+  - routetables/status
+  - subnets/status
+  - underlaynetworks/status
+  - vpcs/status
+  verbs:
+  - patch
+---
+# Source: netclaim/templates/domains.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: netclaim-ovn
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: netclaim-ovn
+subjects:
+  - kind: ServiceAccount
+    name: netclaim-ovn
+    namespace: netclaim
+---
+# Source: netclaim/templates/domains.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: netclaim-ovn-metrics-auth
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: system:auth-delegator
+subjects:
+  - kind: ServiceAccount
+    name: netclaim-ovn
+    namespace: netclaim
+---
+# Source: netclaim/templates/domains.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: netclaim-ovn-leader-election
+  namespace: netclaim
+rules:
+- apiGroups:
+  - coordination.k8s.io
+  resources:
+  - leases
+  verbs:
+  - get
+  - create
+  - update
+---
+# Source: netclaim/templates/domains.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: netclaim-ovn-leader-election
+  namespace: netclaim
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: netclaim-ovn-leader-election
+subjects:
+  - kind: ServiceAccount
+    name: netclaim-ovn
+    namespace: netclaim
+---
+# Source: netclaim/templates/domains.yaml
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: netclaim-ovn
+  namespace: netclaim
+  labels:
+    app.kubernetes.io/component: ovn
+    app.kubernetes.io/name: netclaim
+spec:
+  replicas: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/component: ovn
+      app.kubernetes.io/name: netclaim
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/component: ovn
+        app.kubernetes.io/name: netclaim
+    spec:
+      serviceAccountName: netclaim-ovn
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
+      containers:
+        - name: netclaim
+          image: "localhost/netclaim:v0.1.0"
+          args:
+            - run
+            - ovn
+            - --leader-elect
+            - --metrics-bind-address=:8080
+            - --metrics-secure
+            - "--instance=$(INSTANCE)"
+          env:
+            - name: POD_NAMESPACE
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.namespace
+            - name: INSTANCE
+              valueFrom:
+                configMapKeyRef:
+                  key: instance
+                  name: netclaim
+          envFrom:
+            - secretRef:
+                name: netclaim-ovn
+                optional: true
+          ports:
+            - name: metrics
+              containerPort: 8080
+            - name: probes
+              containerPort: 8081
+          livenessProbe:
+            httpGet:
+              path: /healthz
+              port: probes
+            initialDelaySeconds: 30
+          readinessProbe:
+            httpGet:
+              path: /readyz
+              port: probes
+          resources:
+            requests:
+              cpu: 10m
+              memory: 100Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          volumeMounts:
+            - name: files
+              mountPath: /etc/netclaim
+              readOnly: true
+      volumes:
+        - name: files
+          secret:
+            secretName: netclaim-ovn-files
+            optional: true
