@@ -137,6 +137,10 @@ spec:
                     maxLength: 253
                     minLength: 1
                     type: string
+                    x-kubernetes-validations:
+                    - message: must be the name of a Secret, in lower case and without
+                        a namespace
+                      rule: self.trim().matches('^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$')
                   tenant:
                     description: Tenant names the tenant of the addresses.
                     maxLength: 100
@@ -292,8 +296,9 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               recorded:
-                description: Recorded lists the fixed addresses that the pool keeps
-                  in NetBox.
+                description: |-
+                  Recorded lists the fixed addresses that the pool keeps in NetBox, and
+                  former ones that are still in use.
                 items:
                   description: FixedAddress is the address for claims of one name.
                   properties:

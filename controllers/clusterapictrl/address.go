@@ -120,6 +120,13 @@ func attach(address *ipamv1.IPAddress, claim *ipamv1.IPAddressClaim, pool *pool)
 	if cluster := clusterOf(claim).Name; cluster != "" {
 		metav1.SetMetaDataLabel(&address.ObjectMeta, clusterv1.ClusterNameLabel, cluster)
 	}
+	switch {
+	case pool == nil:
+	case pool.Network == "":
+		delete(address.Annotations, v1alpha1.NetworkAnnotation)
+	default:
+		metav1.SetMetaDataAnnotation(&address.ObjectMeta, v1alpha1.NetworkAnnotation, pool.Network)
+	}
 	setOwner(address, ipamv1.GroupVersion.String(), claimKind, claim, true)
 	if pool != nil && pool.obj.GetDeletionTimestamp() == nil {
 		setOwner(address, v1alpha1.GroupVersion.String(), pool.Key.Kind(), pool.obj, false)

@@ -141,6 +141,8 @@ func (p *provider) serve(ctx context.Context, claim *ipamv1.IPAddressClaim, pool
 	claim.Status.AddressRef.Name = ""
 	// A watch tells of each of these changing.
 	switch key := poolOf(claim); {
+	case key.Name == "":
+		return controllers.Invalid(poolNotReady, fmt.Errorf("spec.poolRef.kind is %q, but must be %s or %s", claim.Spec.PoolRef.Kind, v1alpha1.IPPoolKind, v1alpha1.GlobalIPPoolKind))
 	case pool == nil:
 		return controllers.Waiting(poolNotReady, fmt.Sprintf("%s does not exist", key)).After(0)
 	case pool.Err != nil:

@@ -54,7 +54,7 @@ func TestClaimsOnOtherPoolsAreLeftAlone(t *testing.T) {
 	f.pool()
 	claims := []*claim{
 		f.claim("group", func(c *claim) { c.Spec.PoolRef.APIGroup = "ipam.metal3.io" }),
-		f.claim("kind", on("InClusterIPPool", "lan")),
+		f.claim("kind", on("InClusterIPPool", "lan"), func(c *claim) { c.Spec.PoolRef.APIGroup = "ipam.cluster.x-k8s.io" }),
 	}
 	f.restart(nil, 3)
 	for _, c := range claims {

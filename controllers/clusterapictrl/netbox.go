@@ -13,6 +13,7 @@ import (
 
 	"github.com/netclaim/netclaim/conditions"
 	"github.com/netclaim/netclaim/controllers"
+	"github.com/netclaim/netclaim/ipam"
 	"github.com/netclaim/netclaim/ipam/api/v1alpha1"
 	"github.com/netclaim/netclaim/ipam/clusterapi"
 	"github.com/netclaim/netclaim/netbox"
@@ -60,6 +61,8 @@ func (p *provider) keepInNetBox(ctx context.Context, claim *ipamv1.IPAddressClai
 		return unconfirmed()
 	}
 	switch _, err := c.source.Keep(ctx, pool.Pool, c.inventory, lease); {
+	case errors.Is(err, ipam.ErrOutsidePool):
+		return controllers.Invalid(allocationFailed, fmt.Errorf("%w; delete the claim", err))
 	case errors.Is(err, netbox.ErrHeld):
 		return p.refusal(pool, err)
 	case err != nil:
@@ -100,6 +103,19 @@ func (p *provider) releaseInNetBox(ctx context.Context, pool *pool, lease cluste
 	}
 	if err != nil {
 		p.recount(pool.Key)
+	}
+	return err
+}
+
+// unfix deletes what a pool's last edit left in NetBox. If that is nothing, it
+// needs no connection.
+func (p *provider) unfix(ctx context.Context, pool *pool, recorded []v1alpha1.FixedAddress) error {
+	if len(pool.Unfixed(recorded)) == 0 {
+		return nil
+	}
+	source, err := p.connect(ctx, pool)
+	if err == nil {
+		_, err = source.Unfix(ctx, pool.Pool, recorded)
 	}
 	return err
 }

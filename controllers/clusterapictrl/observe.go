@@ -150,7 +150,7 @@ func (p *provider) readName(ctx context.Context, name clusterapi.Name) (clustera
 	if address != nil {
 		s.Stored = clusterapi.Holding{
 			Pool: poolKey(name.Namespace, address.Spec.PoolRef), Addr: clusterapi.ParseAddress(address.Spec.Address),
-			Since: address.CreationTimestamp.Time, Cooling: released(address),
+			Since: address.CreationTimestamp.Time, Cooling: released(address), Network: address.Annotations[v1alpha1.NetworkAnnotation],
 		}
 	}
 	return p.book.Observe(name, s), nil

@@ -93,17 +93,24 @@ func (p *provider) skip(ctx context.Context, claim *ipamv1.IPAddressClaim) (skip
 			p.waiting.Leave(name)
 		}
 	}()
-	if !p.serves(poolOf(claim)) || paused(claim) {
+	// A kind that our group lacks is nobody else's, so we say what is wrong.
+	ours := claim.Spec.PoolRef.APIGroup == v1alpha1.GroupVersion.Group
+	misspelt := ours && poolOf(claim).Name == "" && p.serves(clusterapi.PoolKey(name))
+	if !p.serves(poolOf(claim)) && !misspelt || paused(claim) {
 		return true, nil
 	}
 	pool, err := p.pool(ctx, poolOf(claim))
 	if err != nil || pool != nil && paused(pool.obj) {
 		return true, err
 	}
-	switch p.clusterState(claim) {
+	state := p.clusterState(claim)
+	address, err := get[*ipamv1.IPAddress](ctx, p.cache, name, client.UnsafeDisableDeepCopy)
+	if err != nil || state != halted && address != nil && paused(address) {
+		return true, err
+	}
+	switch state {
 	case running:
-		address, err := get[*ipamv1.IPAddress](ctx, p.cache, name, client.UnsafeDisableDeepCopy)
-		return address != nil && paused(address), err
+		return false, nil
 	case halted:
 		p.waiting.Leave(name)
 		return pool == nil || pool.NetBox == nil || !controllerutil.ContainsFinalizer(claim, v1alpha1.ClaimFinalizer), nil

@@ -121,6 +121,12 @@ func (p *provider) check(ctx context.Context, pool *pool, recorded []v1alpha1.Fi
 	c.took = min(time.Since(c.at), restCheck/2)
 	pool.link.last.Store(&c)
 
+	if c.pool != last.pool {
+		// These need their claim's mark, to be found without their IPAddress.
+		for _, lease := range pool.Unfixed(c.inventory.Recorded) {
+			pool.link.confirmed.Delete(lease.Name)
+		}
+	}
 	if c.pool != last.pool || c.source != last.source || fmt.Sprint(c.err) != fmt.Sprint(last.err) {
 		p.wake(ctx, byPool, pool.Key)
 	}
@@ -147,16 +153,21 @@ func (p *provider) finalizePool(ctx context.Context, obj poolObject) controllers
 	if err == nil && users == 0 {
 		users, err = usersOf(ctx, p.live, pool.Key, client.InNamespace(pool.Key.Namespace))
 	}
+	_, status := obj.Parts()
+	if err == nil && users == 0 {
+		err = p.unfix(ctx, pool, status.Recorded)
+	}
 	switch {
 	case err != nil:
 		return unlessFailed(err)
 	case users == 0:
 		return unlessFailed(p.freeSecret(ctx, obj))
 	}
-	_, status := obj.Parts()
-	if _, _, err := p.check(ctx, pool, status.Recorded); err != nil {
+	c, _, err := p.check(ctx, pool, status.Recorded)
+	if err != nil {
 		return unlessFailed(err)
 	}
+	status.Recorded = slices.Clone(c.inventory.Recorded)
 	return controllers.Waiting(clusterv1.DeletingReason, "The pool stays until its claims are deleted, so that their addresses can be released in NetBox")
 }
 

@@ -191,6 +191,7 @@ func TestTheAPIServerRefusesAPoolThatCannotBe(t *testing.T) {
 		"cannot have excludedAddresses": func(s *v1alpha1.PoolSpec) { s.ExcludedAddresses = []string{"10.0.0.4"} },
 		"either addresses or netbox":    func(s *v1alpha1.PoolSpec) { s.Addresses = []string{subnet} },
 		"needs netbox.secretName":       func(s *v1alpha1.PoolSpec) { s.NetBox.SecretName = "" },
+		"without a namespace":           func(s *v1alpha1.PoolSpec) { s.NetBox.SecretName = "default/netbox" },
 		"spec.netbox.instance":          func(s *v1alpha1.PoolSpec) { s.NetBox.Instance = "" },
 		"use netbox.vrf":                func(s *v1alpha1.PoolSpec) { s.Network = "a" },
 		"spec.reuseDelay":               delayed(-time.Second),

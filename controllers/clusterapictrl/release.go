@@ -122,12 +122,17 @@ func (p *provider) sweep(ctx context.Context, name clusterapi.Name) (time.Durati
 		return 0, err
 	}
 	// clusterctl fails if something vanishes that it is about to move.
-	if state, _ := p.clusters.Load(clusterOf(address)); state == halted {
+	state, _ := p.clusters.Load(clusterOf(address))
+	if state == halted {
 		return 0, nil
 	}
+	// Its copy cools on, and may go back to a claim of its name.
+	moved := state == departed && pool != nil && pool.NetBox != nil
 	var wait time.Duration
 	if released(address) {
-		wait = p.coolsFor(address, pool)
+		if !moved {
+			wait = p.coolsFor(address, pool)
+		}
 	} else if claim, err := get[*ipamv1.IPAddressClaim](ctx, p.live, name); err != nil || claim != nil && belongs(address, claim) {
 		return 0, err
 	} else if metav1.GetControllerOfNoCopy(address) != nil { // restored before its claim, and so collected as garbage
@@ -141,7 +146,7 @@ func (p *provider) sweep(ctx context.Context, name clusterapi.Name) (time.Durati
 	if address, err = get[*ipamv1.IPAddress](ctx, p.live, name); address == nil || address.ResourceVersion != version {
 		return 0, err // a watch follows
 	}
-	if released(address) && pool != nil {
+	if released(address) && pool != nil && !moved {
 		err = p.release(ctx, pool, name, address)
 	} else {
 		err = p.drop(ctx, address)

@@ -62,11 +62,15 @@ type account struct {
 	strays        map[Name]netip.Addr
 }
 
-// network returns the default network if there is no pool to name another.
-func (b *Book) network(a *account) *network {
-	var name string
-	if a != nil && a.pool != nil {
-		name = a.pool.network
+// network returns that of the account's pool or, without one, the named one.
+func (b *Book) network(a *account, name string) *network {
+	switch {
+	case a == nil || a.pool == nil:
+		name = plain(name)
+	case a.pool.NetBox != nil:
+		name = a.pool.Key.String() // NetBox tells its holders apart; capitals keep this from any other
+	default:
+		name = a.pool.Network
 	}
 	if b.networks[name] == nil {
 		b.networks[name] = &network{behind: map[netip.Addr][]holder{}}
@@ -106,13 +110,13 @@ func (b *Book) set(h holder, now Holding) {
 
 func (b *Book) enter(a *account, h holder) {
 	a.holders[h] = true
-	b.network(a).hold(h, b.holdings[h].Addr)
+	b.network(a, b.holdings[h].Network).hold(h, b.holdings[h].Addr)
 	a.count(h, b.holdings[h], 1)
 }
 
 func (b *Book) leave(a *account, h holder) {
 	delete(a.holders, h)
-	b.network(a).release(h, b.holdings[h].Addr)
+	b.network(a, b.holdings[h].Network).release(h, b.holdings[h].Addr)
 	a.count(h, b.holdings[h], -1)
 }
 
@@ -138,14 +142,14 @@ func (b *Book) configure(key PoolKey, p *Pool) {
 		for _, h := range holders {
 			b.leave(a, h)
 		}
-		n := b.network(a)
+		n := b.network(a, "")
 		n.ledger.RemovePool(key.String())
 		for _, addr := range a.pool.reservations() {
 			n.release(self, addr)
 		}
 
 		a.pool = p
-		n = b.network(a)
+		n = b.network(a, "")
 		for _, addr := range p.reservations() {
 			n.hold(self, addr)
 		}

@@ -33,6 +33,8 @@ type Holding struct {
 	// Since is when an IPAddress was created, and Cooling says that it is released.
 	Since   time.Time
 	Cooling bool
+	// Network is where an IPAddress holds its address while Pool is unknown.
+	Network string
 
 	// claimed says that an IPAddress has a claim, and so is in use.
 	claimed bool
@@ -63,7 +65,7 @@ func (b *Book) SetPool(p *Pool) {
 	b.configure(p.Key, p)
 }
 
-// RemovePool forgets a pool. What it has handed out stays held, in the default network.
+// RemovePool forgets a pool. What it has handed out stays held, in [Holding.Network].
 func (b *Book) RemovePool(key PoolKey) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -79,7 +81,7 @@ func (b *Book) Observe(name Name, s Sighting) (c Change) {
 	} else {
 		delete(b.unseen, name)
 	}
-	s.Stored.claimed = s.UID != ""
+	s.Stored.claimed, s.Recorded.Network = s.UID != "", s.Stored.Network
 	for role, now := range [...]Holding{recorded: s.Recorded, stored: s.Stored} {
 		h := holder{name, role}
 		if !now.Addr.IsValid() {
@@ -123,7 +125,7 @@ func (b *Book) Assign(name Name, uid types.UID, key PoolKey) (netip.Addr, error)
 	me := holder{name, recorded}
 	record, existing := b.holdings[me], b.holdings[holder{name, stored}]
 	_, chosen := b.unseen[name]
-	choice := Holding{Pool: key}
+	choice := Holding{Pool: key, Network: existing.Network}
 	switch fixed, isFixed := a.pool.fixed[name]; {
 	case existing.Pool == key && existing.Addr.IsValid():
 		choice.Addr = existing.Addr
@@ -138,7 +140,7 @@ func (b *Book) Assign(name Name, uid types.UID, key PoolKey) (netip.Addr, error)
 		}
 	default:
 		b.set(me, Holding{})
-		addr, err := b.network(a).ledger.Claim(me, key.String())
+		addr, err := b.network(a, "").ledger.Claim(me, key.String())
 		if err != nil {
 			return netip.Addr{}, fmt.Errorf("%w: %s has no free address", ipam.ErrExhausted, key)
 		}

@@ -148,6 +148,23 @@ func TestConcurrentClaimsGetDistinctAddresses(t *testing.T) {
 	testkit.Equal(t, "{254 200 54 0 0 0}", fmt.Sprint(book.Usage(lan).Counts()))
 }
 
+func TestNeitherARecordNorAnEntryTakesWhatIsKeptForAnother(t *testing.T) {
+	var book clusterapi.Book
+	book.SetPool(parse(t, lan, `"addresses":["10.0.0.0/24"],"prefix":24,
+		"fixedAddresses":[{"claimName":"api","address":"10.0.0.2"},{"claimName":"router","address":"10.0.0.1"}]`))
+	book.SetPool(parse(t, clusterapi.PoolKey{Name: "other"}, `"addresses":["10.0.0.9"],"prefix":24,"gateway":"10.0.0.1"`))
+	_, err := book.Assign(named("router"), "uid", lan)
+	testkit.Fails(t, err, ipam.ErrAllocated, "gateway of GlobalIPPool other")
+	for addr, want := range map[string]string{"10.0.0.1": "10.0.0.1 is", "10.0.0.2": "fixed address of IPPool ns/lan"} {
+		book.Observe(named("web"), clusterapi.Sighting{UID: "uid", Recorded: at(addr)})
+		_, err = book.Assign(named("web"), "uid", lan)
+		testkit.Fails(t, err, ipam.ErrAllocated, want)
+	}
+	book.Observe(named("web"), clusterapi.Sighting{})
+	book.Observe(named("api"), clusterapi.Sighting{UID: "uid", Recorded: at("10.0.0.2")})
+	testkit.Equal(t, "10.0.0.2 <nil>", fmt.Sprint(book.Assign(named("api"), "uid", lan)))
+}
+
 // One operation is a claim's whole life, and a count of its pool.
 func BenchmarkClaim(b *testing.B) {
 	for _, held := range []int{0, 10_000, 100_000} {

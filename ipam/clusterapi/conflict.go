@@ -33,9 +33,21 @@ func (b *Book) storedAt(name Name) netip.Addr {
 	return b.holdings[holder{name, stored}].Addr
 }
 
+// contested returns why a name that has no IPAddress cannot have a certain
+// address of a known pool. Whoever may write a claim may write its record.
 func (b *Book) contested(name Name, at Holding) error {
 	if others := b.others(name, at); len(others) > 0 {
 		return allocated(at.Addr, others[0])
+	}
+	own := b.accounts[at.Pool]
+	for _, h := range b.network(own, "").holders(at.Addr) {
+		switch key := PoolKey(h.name); {
+		case h.role != reserved:
+		case b.accounts[key].pool.Gateway == at.Addr:
+			return fmt.Errorf("%s is %w as the gateway of %s", at.Addr, ipam.ErrAllocated, key)
+		case own.pool.fixed[name] != at.Addr && b.accounts[key].pool.fixed[name] != at.Addr:
+			return fmt.Errorf("%s is %w as a fixed address of %s", at.Addr, ipam.ErrAllocated, key)
+		}
 	}
 	return nil
 }
@@ -50,7 +62,7 @@ func (b *Book) others(name Name, at Holding) []holder {
 	if !at.Addr.IsValid() {
 		return nil
 	}
-	others := slices.DeleteFunc(b.network(b.accounts[at.Pool]).holders(at.Addr), func(h holder) bool { return h.name == name || h.role > stored })
+	others := slices.DeleteFunc(b.network(b.accounts[at.Pool], at.Network).holders(at.Addr), func(h holder) bool { return h.name == name || h.role > stored })
 	slices.SortFunc(others, func(x, y holder) int { return strings.Compare(x.name.String(), y.name.String()) })
 	return others
 }

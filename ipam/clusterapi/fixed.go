@@ -3,7 +3,6 @@ package clusterapi
 import (
 	"fmt"
 	"net/netip"
-	"strings"
 
 	"go4.org/netipx"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -37,7 +36,6 @@ func (p *Pool) parseFixed(entries []v1alpha1.FixedAddress, allowed *netipx.IPSet
 }
 
 func (p *Pool) parseEntry(entry v1alpha1.FixedAddress) (Name, netip.Addr, error) {
-	plain := func(s string) string { return strings.ToLower(strings.TrimSpace(s)) }
 	name := Name{Namespace: plain(entry.Namespace), Name: plain(entry.ClaimName)}
 	if name.Namespace == "" {
 		name.Namespace = p.Key.Namespace
@@ -52,4 +50,19 @@ func (p *Pool) parseEntry(entry v1alpha1.FixedAddress) (Name, netip.Addr, error)
 		err = fmt.Errorf("namespace is %q, but an IPPool serves only its own; remove it", entry.Namespace)
 	}
 	return name, addr, err
+}
+
+// Unfixed returns those of the recorded addresses that are no longer fixed. Of
+// an invalid pool that is unknown, and it returns none.
+func (p *Pool) Unfixed(recorded []v1alpha1.FixedAddress) (leases []Lease) {
+	for _, entry := range recorded {
+		if name, addr, err := p.parseEntry(entry); err == nil && p.Err == nil && p.fixed[name] != addr {
+			leases = append(leases, Lease{Name: name, Addr: addr})
+		}
+	}
+	return leases
+}
+
+func entryOf(name Name, addr netip.Addr) v1alpha1.FixedAddress {
+	return v1alpha1.FixedAddress{Namespace: name.Namespace, ClaimName: name.Name, Address: addr.String()}
 }

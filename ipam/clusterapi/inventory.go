@@ -51,14 +51,15 @@ func (s *Source) Prepare(ctx context.Context, p *Pool, last Inventory) (Inventor
 			return last, err
 		}
 	}
-	if err := s.unfix(ctx, p, last.Recorded); err != nil {
+	spared, err := s.Unfix(ctx, p, last.Recorded)
+	if err != nil {
 		return last, err
 	}
 	survey, err := s.client.Survey(ctx, p.parent, p.NetBox.VRF)
 	if err != nil {
 		return last, err
 	}
-	inv := Inventory{pool: p, survey: survey, Missing: s.book.usersIn(p.Key, survey.Free), used: s.book.Usage(p.Key).Used}
+	inv := Inventory{Recorded: spared, pool: p, survey: survey, Missing: s.book.usersIn(p.Key, survey.Free), used: s.book.Usage(p.Key).Used}
 	due := func(addr netip.Addr) bool { return last.pool != p || survey.Free.Contains(addr) }
 
 	for _, record := range p.keptBack(survey) {
@@ -74,7 +75,7 @@ func (s *Source) Prepare(ctx context.Context, p *Pool, last Inventory) (Inventor
 	group.SetLimit(together)
 	for i, name := range names {
 		addr := p.fixed[name]
-		inv.Recorded = append(inv.Recorded, v1alpha1.FixedAddress{Namespace: name.Namespace, ClaimName: name.Name, Address: addr.String()})
+		inv.Recorded = append(inv.Recorded, entryOf(name, addr))
 		if due(addr) || len(last.Taken) > 0 {
 			group.Go(func() error {
 				_, err := s.Keep(ctx, p, Inventory{survey: survey}, Lease{Name: name, Addr: addr, Established: true})
@@ -134,19 +135,21 @@ func (p *Pool) keptBack(survey netbox.Survey) (records []netbox.Record) {
 	return records
 }
 
-// unfix deletes the recorded addresses that are neither fixed nor in use. One
-// that is in use goes with its claim.
-func (s *Source) unfix(ctx context.Context, p *Pool, recorded []v1alpha1.FixedAddress) error {
+// Unfix is the part of [Source.Prepare] that deletes the recorded addresses
+// that are no longer fixed. It returns those that it spares as being in use:
+// their claims may be going just now, in the belief that they are fixed.
+func (s *Source) Unfix(ctx context.Context, p *Pool, recorded []v1alpha1.FixedAddress) (spared []v1alpha1.FixedAddress, _ error) {
 	var group errgroup.Group
 	group.SetLimit(together)
-	for _, entry := range recorded {
-		name, addr, err := p.parseEntry(entry)
-		if err == nil && p.fixed[name] != addr && s.book.storedAt(name) != addr {
-			record := s.recordOf(p, Lease{Name: name, Addr: addr})
-			// The claim's own mark is on an address that NetBox chose for it.
-			record.Hash, record.FormerHash = record.FormerHash, ""
-			group.Go(func() error { return s.client.Remove(ctx, record) })
+	for _, lease := range p.Unfixed(recorded) {
+		if s.book.storedAt(lease.Name) == lease.Addr {
+			spared = append(spared, entryOf(lease.Name, lease.Addr))
+			continue
 		}
+		record := s.recordOf(p, lease)
+		// The claim's own mark is on an address that NetBox chose for it.
+		record.Hash, record.FormerHash = record.FormerHash, ""
+		group.Go(func() error { return s.client.Remove(ctx, record) })
 	}
-	return group.Wait()
+	return spared, group.Wait()
 }

@@ -50,9 +50,10 @@ type Pool struct {
 	ReuseDelay time.Duration
 	// NetBox is nil for an in-cluster pool.
 	NetBox *v1alpha1.NetBoxSource
+	// Network is the spec's, in lower case.
+	Network string
 
-	network string
-	parent  netip.Prefix
+	parent netip.Prefix
 	// all has every address of the pool, and open those that are not fixed.
 	all, open *netipx.IPSet
 	fixed     map[Name]netip.Addr
@@ -60,12 +61,9 @@ type Pool struct {
 
 // Parse reads a spec. It always returns a pool; see [Pool.Err].
 func Parse(key PoolKey, spec v1alpha1.PoolSpec) *Pool {
-	p := &Pool{Key: key, Bits: int(spec.Prefix), NetBox: spec.NetBox.DeepCopy(), network: strings.ToLower(strings.TrimSpace(spec.Network))}
+	p := &Pool{Key: key, Bits: int(spec.Prefix), NetBox: spec.NetBox.DeepCopy(), Network: plain(spec.Network)}
 	if spec.ReuseDelay != nil {
 		p.ReuseDelay = spec.ReuseDelay.Duration
-	}
-	if p.NetBox != nil {
-		p.network = key.String() // NetBox tells its holders apart; capitals keep this from any other
 	}
 	if p.Err = p.parse(spec); p.Err != nil {
 		p.all, p.open, p.fixed = &netipx.IPSet{}, &netipx.IPSet{}, nil
@@ -95,8 +93,8 @@ func (p *Pool) parse(spec v1alpha1.PoolSpec) error {
 	switch {
 	case first.BitLen() != last.BitLen():
 		return fmt.Errorf("%s has both IPv4 and IPv6; make a pool for each", field)
-	case err != nil:
-		return fmt.Errorf("spec.prefix is %d, but must be from 0 to %d for %s", p.Bits, first.BitLen(), first)
+	case err != nil || p.Bits == 0:
+		return fmt.Errorf("spec.prefix is %d, but must be from 1 to %d for %s", p.Bits, first.BitLen(), first)
 	case subnet.IsSingleIP(): // routed to each machine, so no subnet binds them
 		subnet = netip.PrefixFrom(first, 0).Masked()
 	case !subnet.Contains(last):
@@ -176,6 +174,8 @@ func parseAddr(text string) (netip.Addr, error) {
 	}
 	return r.From(), nil
 }
+
+func plain(s string) string { return strings.ToLower(strings.TrimSpace(s)) }
 
 func setOf(b *netipx.IPSetBuilder) *netipx.IPSet {
 	set, _ := b.IPSet() // only valid addresses go in

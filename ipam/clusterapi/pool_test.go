@@ -61,6 +61,7 @@ func TestABadSpecNamesItsField(t *testing.T) {
 		`"addresses":["10.0.0.1","10.0.0.300"],"prefix":24`:            `spec.addresses: entry 2 ("10.0.0.300")`,
 		`"addresses":["10.0.0.1","fd00::1"],"prefix":24`:               "both IPv4 and IPv6",
 		`"addresses":["10.0.0.1"],"prefix":64`:                         "spec.prefix is 64",
+		`"addresses":["10.0.0.1"]`:                                     "spec.prefix is 0",
 		`"addresses":["10.0.0.0/23"],"prefix":24`:                      "not one subnet",
 		`"addresses":["10.0.0.1"],"prefix":24,"gateway":"10.0.0.1"`:    "leaves no address",
 		good + `"gateway":"10.0.1.1"`:                                  "spec.gateway 10.0.1.1 is not in the subnet 10.0.0.0/24",

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/netclaim/netclaim/ipam"
 	"github.com/netclaim/netclaim/netbox"
 )
 
@@ -62,31 +63,38 @@ func NewSource(backend netbox.Backend, book *Book, p *Pool, grace time.Duration)
 // Claim returns the address that NetBox has for a claim, or else its fixed one,
 // or else a new one. The inventory is one that [Source.Prepare] made.
 //
-// If NetBox chooses the gateway or an address in use, because someone has
-// deleted its object, Claim gives it back and fails with [ErrOutOfStep].
+// If NetBox chooses the gateway, another's fixed address or one in use, because
+// its object is missing, Claim gives it back and fails with [ErrOutOfStep].
 func (s *Source) Claim(ctx context.Context, p *Pool, inv Inventory, name Name) (Lease, error) {
-	if addr, ok := p.fixed[name]; ok {
+	// A claim keeps what it had before that, or another address, was fixed.
+	if addr, fixed := p.fixed[name]; fixed || len(inv.Taken) > 0 {
 		earlier, found, err := s.client.Lookup(ctx, claimOf(p, name))
-		if err != nil {
+		switch {
+		case err != nil:
 			return Lease{}, err
-		} else if found {
-			addr = earlier.Value.Addr()
+		case found && (fixed || p.Contains(earlier.Value.Addr()) && !p.open.Contains(earlier.Value.Addr())):
+			return s.Keep(ctx, p, inv, Lease{Name: name, Addr: earlier.Value.Addr()})
+		case fixed:
+			return s.Keep(ctx, p, inv, Lease{Name: name, Addr: addr})
 		}
-		return s.Keep(ctx, p, inv, Lease{Name: name, Addr: addr})
 	}
 	got, err := s.client.Claim(ctx, claimOf(p, name))
 	if err != nil {
 		return Lease{}, err
 	}
 	addr := got.Value.Addr()
-	if s.book.inUse(name, Holding{Pool: p.Key, Addr: addr}) || !p.Contains(addr) {
+	if s.book.inUse(name, Holding{Pool: p.Key, Addr: addr}) || !p.open.Contains(addr) {
 		return Lease{}, cmp.Or(s.client.Release(ctx, claimOf(p, name)), fmt.Errorf("%w: %s", ErrOutOfStep, addr))
 	}
 	return Lease{Name: name, Addr: addr, ID: got.ID}, nil
 }
 
-// Keep makes sure that NetBox still has a lease, and puts it back if not.
+// Keep makes sure that NetBox still has a lease, and puts it back if not. For an
+// address outside the pool's prefix, the error is [ipam.ErrOutsidePool].
 func (s *Source) Keep(ctx context.Context, p *Pool, inv Inventory, l Lease) (Lease, error) {
+	if !p.parent.Contains(l.Addr) {
+		return l, fmt.Errorf("%s is %w, whose prefix in NetBox is %s", l.Addr, ipam.ErrOutsidePool, p.parent)
+	}
 	record := s.recordOf(p, l)
 	record.VRF = inv.survey.Parent.VRF.Name
 	got, err := s.client.Ensure(ctx, record)
@@ -94,13 +102,13 @@ func (s *Source) Keep(ctx context.Context, p *Pool, inv Inventory, l Lease) (Lea
 	return l, err
 }
 
-// Release frees what a claim has; without an Addr, whatever bears its mark. A
-// fixed address stays in NetBox for the next claim of that name.
+// Release frees what a claim has; without an Addr in the prefix, whatever bears
+// its mark. A fixed address stays in NetBox for the next claim of that name.
 func (s *Source) Release(ctx context.Context, p *Pool, l Lease) error {
 	switch {
 	case p.Err != nil: // so it is unknown what is fixed
 		return invalid(p)
-	case !l.Addr.IsValid():
+	case !p.parent.Contains(l.Addr):
 		return s.client.Release(ctx, claimOf(p, l.Name))
 	case p.fixed[l.Name] == l.Addr:
 		return nil

@@ -190,3 +190,32 @@ func TestAPrefixMarkedAsAPoolGivesNoNetworkAddress(t *testing.T) {
 		testkit.Equal(t, "red", o.VRF.Name)
 	}
 }
+
+func TestAFixedAddressThatIsFreeInNetBoxGoesToNoOtherClaim(t *testing.T) {
+	f := setup(t)
+	testkit.Must(t, f.prepare("east", 1))
+	earlier := f.claim("web", 2)
+	testkit.Must(t, f.prepare("east", 1, 2))
+	f.claim("web", 2) // as after a restore of the claim alone
+	f.release(earlier)
+	_, err := f.source.Claim(t.Context(), f.pool, f.inv, named("next"))
+	testkit.Fails(t, err, clusterapi.ErrOutOfStep, "198.19.200.2")
+
+	testkit.Must(t, f.prepare("east", 1, 2))
+	testkit.Must(t, f.backend.Delete(t.Context(), netbox.Address, []int64{f.objects()[1].ID}))
+	_, err = f.source.Claim(t.Context(), f.pool, f.inv, named("next"))
+	testkit.Fails(t, err, clusterapi.ErrOutOfStep, "198.19.200.2")
+	f.claim("api", 2)
+}
+
+func TestAClaimAndItsEntryThatGoAtOnceLeakNothing(t *testing.T) {
+	f := setup(t)
+	testkit.Must(t, f.prepare("east", 1, 6))
+	lease, before := f.claim("api", 6), f.pool
+	testkit.Must(t, f.prepare("east", 1))
+	f.pool = before
+	f.release(lease)
+	testkit.Must(t, f.prepare("east", 1))
+	f.want(1)
+	testkit.Equal(t, 0, len(f.inv.Recorded))
+}

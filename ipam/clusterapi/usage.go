@@ -31,7 +31,7 @@ func (b *Book) Usage(key PoolKey) Usage {
 		return Usage{Total: new(big.Int), Free: new(big.Int)}
 	}
 	u := Usage{Total: sizeOf(a.pool.all), Used: a.used, Cooling: a.cooling}
-	_, u.Free, _ = b.network(a).ledger.Usage(key.String()) // configure has set the pool
+	_, u.Free, _ = b.network(a, "").ledger.Usage(key.String()) // configure has set the pool
 	for name, addr := range a.strays {
 		u.OutOfRange = append(u.OutOfRange, fmt.Sprintf("%s (%s)", addr, name))
 	}

@@ -39,6 +39,9 @@ const (
 	// ReleasedAnnotation, on an IPAddress, is when its claim let go of it, in
 	// RFC 3339. It stays until the pool's reuse delay has passed.
 	ReleasedAnnotation = "ipam.netclaim.io/released-at"
+	// NetworkAnnotation, on an IPAddress, is its pool's network, if that has a
+	// name. It counts while there is no such pool.
+	NetworkAnnotation = "ipam.netclaim.io/network"
 	// NetBoxIDAnnotation, on an IPAddress, is the ID of its object in NetBox.
 	NetBoxIDAnnotation = "ipam.netclaim.io/netbox-id"
 )

@@ -73,6 +73,7 @@ type NetBoxSource struct {
 	// controller's NetBox.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:XValidation:rule="self.trim().matches('^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$')",message="must be the name of a Secret, in lower case and without a namespace"
 	// +optional
 	SecretName string `json:"secretName,omitempty"`
 
@@ -121,7 +122,8 @@ type PoolStatus struct {
 	// +optional
 	Addresses AddressCounts `json:"addresses,omitzero"`
 
-	// Recorded lists the fixed addresses that the pool keeps in NetBox.
+	// Recorded lists the fixed addresses that the pool keeps in NetBox, and
+	// former ones that are still in use.
 	// +optional
 	Recorded []FixedAddress `json:"recorded,omitempty"`
 }
