@@ -75,7 +75,7 @@ func TestDeletingPausedOriginalsFreesNoCoolingAddressInNetBox(t *testing.T) {
 
 func TestEntriesRemovedJustBeforeTheirPoolLeaveNothingInNetBox(t *testing.T) {
 	f := setupNetBox(t)
-	pool := f.pool(fixed("api", "10.0.0.6"))
+	pool := f.pool(fixed("absent", "10.0.0.6"))
 	process := f.run()
 	f.says(pool, "True")
 	process.Stop()
