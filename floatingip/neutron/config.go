@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
 	"net/url"
 	"os"
@@ -50,6 +51,10 @@ func FromEnv(getenv func(string) string) (Config, error) {
 	default:
 		err = errors.New("set OS_CLOUD to an entry in clouds.yaml, or OS_AUTH_URL and the credentials")
 	}
+	// The value stays out of the message, in case it is the key itself.
+	if file, ok := errors.AsType[*fs.PathError](err); ok && file.Path == env.get("KEY") {
+		return Config{}, fmt.Errorf("OS_KEY must be the path of a PEM file: %w", file.Err)
+	}
 	if err != nil {
 		return Config{}, err
 	}
@@ -74,8 +79,12 @@ func (e environment) get(names ...string) string {
 func (e environment) secret(name string) string { return strings.TrimRight(e("OS_"+name), "\r\n") }
 
 func (e environment) cloud() (c Config, err error) {
+	availability, err := e.availability()
+	if err != nil {
+		return Config{}, err
+	}
 	opts := []clouds.ParseOption{
-		clouds.WithCloudName(e.get("CLOUD")), clouds.WithRegion(e.get("REGION_NAME")), clouds.WithEndpointType(strings.ToLower(e.get("INTERFACE"))),
+		clouds.WithCloudName(e.get("CLOUD")), clouds.WithRegion(e.get("REGION_NAME")), clouds.WithEndpointType(string(availability)),
 		clouds.WithCACertPath(e.get("CACERT")), clouds.WithClientCertPath(e.get("CERT")), clouds.WithClientKeyPath(e.get("KEY")),
 	}
 	if path := e.get("CLIENT_CONFIG_FILE"); path != "" {
@@ -112,17 +121,21 @@ func (e environment) variables() (c Config, err error) {
 	c.Auth.DomainID, c.Auth.DomainName = e.domain("USER_")
 	c.Auth.Scope.DomainID, c.Auth.Scope.DomainName = e.domain("PROJECT_")
 	c.Endpoint.Region = e.get("REGION_NAME")
-	switch written := cmp.Or(e.get("INTERFACE", "ENDPOINT_TYPE"), "public"); strings.TrimSuffix(strings.ToLower(written), "url") {
-	case "public":
-	case "internal":
-		c.Endpoint.Availability = gophercloud.AvailabilityInternal
-	case "admin":
-		c.Endpoint.Availability = gophercloud.AvailabilityAdmin
-	default:
-		return Config{}, fmt.Errorf("OS_INTERFACE: %q is none of public, internal and admin", written)
+	if c.Endpoint.Availability, err = e.availability(); err != nil {
+		return Config{}, err
 	}
 	c.TLS, err = e.tls()
 	return c, err
+}
+
+// availability is empty if no variable names one.
+func (e environment) availability() (gophercloud.Availability, error) {
+	written := e.get("INTERFACE", "ENDPOINT_TYPE")
+	switch a := gophercloud.Availability(strings.TrimSuffix(strings.ToLower(written), "url")); a {
+	case "", gophercloud.AvailabilityPublic, gophercloud.AvailabilityInternal, gophercloud.AvailabilityAdmin:
+		return a, nil
+	}
+	return "", fmt.Errorf("OS_INTERFACE: %q is none of public, internal and admin", written)
 }
 
 func (e environment) domain(prefix string) (id, name string) {

@@ -114,6 +114,8 @@ func TestCloudsYAML(t *testing.T) {
 	testkit.Must(t, login(t, path, "OS_CLOUD=split"))
 	testkit.Must(t, login(t, path, "OS_CLOUD=application"))
 	testkit.Fails(t, login(t, path, "OS_CLOUD=horizon"), nil, "(password)")
+	testkit.Fails(t, login(t, path, "OS_CLOUD=split", "OS_INTERFACE=internalURL"), nil, "catalog has no Neutron")
+	testkit.Fails(t, login(t, path, "OS_CLOUD=split", "OS_INTERFACE=private"), nil, `"private"`)
 	testkit.Fails(t, login(t, path, "OS_CLOUD=token"), nil, "cannot be renewed")
 	testkit.Fails(t, login(t, path, "OS_CLOUD=nope"), nil, `"nope" not found`)
 	testkit.Fails(t, login(t, path+".gone", "OS_CLOUD=split"), nil, "clouds.yaml.gone")
@@ -123,6 +125,20 @@ func TestCloudsYAML(t *testing.T) {
 		err := login(t, "OS_CLOUD=bad", "OS_CLIENT_CONFIG_FILE="+write(t, t.TempDir(), "clouds.yaml", "clouds:\n  bad:\n    "+entry))
 		if testkit.Fails(t, err, nil, want); strings.Contains(fmt.Sprint(err), "hunter2") {
 			t.Errorf("the secret is in: %v", err)
+		}
+	}
+}
+
+func TestAKeyGivenInPlaceOfItsPathStaysOutOfTheError(t *testing.T) {
+	const url = "http://127.0.0.1:1/v3"
+	dir := t.TempDir()
+	file, cert := write(t, dir, "clouds.yaml", "clouds: {a: {auth: {auth_url: '"+url+"'}}}"), write(t, dir, "cert.pem", "")
+	for _, source := range []string{"OS_CLOUD=a", "OS_AUTH_URL=" + url} {
+		for _, key := range []string{"LS0thunter2==", "-----BEGIN KEY-----\nhunter2\n"} {
+			_, err := neutron.FromEnv(openstacklab.Getenv(source, "OS_CLIENT_CONFIG_FILE="+file, "OS_CERT="+cert, "OS_KEY="+key))
+			if testkit.Fails(t, err, nil, "OS_KEY"); strings.Contains(fmt.Sprint(err), "hunter2") {
+				t.Errorf("the secret is in: %v", err)
+			}
 		}
 	}
 }
