@@ -2,6 +2,7 @@ package floatingip
 
 import (
 	"maps"
+	"net/netip"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -21,20 +22,30 @@ func (p *setPlanner) planFloatingIPs() {
 			has[m.Node.Name], taken[name] = name, true
 		}
 	}
-	onServer, usable := map[string]string{}, map[string]bool{}
-	var retained []string
+	onServer, onIP, usable := map[string]string{}, map[netip.Addr]string{}, map[string]bool{}
+	var idle []string
 	for _, name := range free {
 		a := p.addresses[name]
 		mark, _ := ParseMark(a.Description)
 		if a.At.Server != "" {
 			onServer[a.At.Server] = name
 		}
-		if usable[name] = (Desired{Mark: mark}).mayMove(a); usable[name] && p.retain && p.holds(name) {
-			retained = append(retained, name)
+		usable[name] = (Desired{Mark: mark}).mayMove(a)
+		// Not every cloud tells whose port an address is on.
+		if usable[name] && a.At.Server == "" && a.At.FixedIP.IsValid() {
+			onIP[a.At.FixedIP] = name
+		}
+		// After a restore, an address without a FloatingIP is not worth losing.
+		if orphan := p.floatingIPs[name] == nil && !mark.Retain; usable[name] && p.holds(name) && (p.retain || orphan) {
+			idle = append(idle, name)
 		}
 	}
 	for i := range p.plan.Members {
-		give(&p.plan.Members[i], onServer[p.plan.Members[i].Node.Server])
+		m := &p.plan.Members[i]
+		give(m, onServer[m.Node.Server])
+		for _, ip := range m.Node.InternalIPs {
+			give(m, onIP[ip])
+		}
 	}
 	for i := range p.plan.Members {
 		if m := &p.plan.Members[i]; has[m.Node.Name] == "" && m.Rival == "" {
@@ -46,11 +57,11 @@ func (p *setPlanner) planFloatingIPs() {
 	for i := range p.plan.Members {
 		m := &p.plan.Members[i]
 		if has[m.Node.Name] == "" && m.Rival == "" {
-			for len(retained) > 0 && taken[retained[0]] {
-				retained = retained[1:]
+			for len(idle) > 0 && taken[idle[0]] {
+				idle = idle[1:]
 			}
-			if len(retained) > 0 {
-				give(m, retained[0])
+			if len(idle) > 0 {
+				give(m, idle[0])
 			}
 			give(m, p.freeName(m.Node.Name, func(name string) bool { return p.floatingIPs[name] != nil || p.addresses[name].ID != "" }))
 		}

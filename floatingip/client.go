@@ -157,7 +157,7 @@ func (c *Client) SetAddresses(ctx context.Context, namespace, set, network strin
 	)
 	for _, a := range c.inventory.ofSet(setKey{c.opts.Instance, namespace, digest(set)}) {
 		mark, _ := ParseMark(a.Description)
-		if mark.Retain && wanted == nil {
+		if mark.shelved(a) && wanted == nil {
 			since := began.Add(-nameAge)
 			n, err := c.names.network(ctx, strings.TrimSpace(network), since, since)
 			if err != nil && !isAny(err, ErrNoNetwork) {
@@ -165,7 +165,7 @@ func (c *Client) SetAddresses(ctx context.Context, namespace, set, network strin
 			}
 			wanted = &n
 		}
-		if !mark.Retain || wanted.ID == "" || a.NetworkID == wanted.ID {
+		if !mark.shelved(a) || wanted.ID == "" || a.NetworkID == wanted.ID {
 			found = append(found, a)
 		}
 	}

@@ -299,3 +299,31 @@ func TestConcurrentCallsForOneClaimMakeOneAddress(t *testing.T) {
 	each([]floatingip.Claim{claim("web"), claim("web"), claim("web"), claim("web")}, func(c *floatingip.Claim) { f.sync(c) })
 	testkit.Equal(t, 1, f.Writes())
 }
+
+func TestAMisspeltNetworkCostsNoRetainedAddress(t *testing.T) {
+	f := setup(t, neutrontest.Options{})
+	f.AddAddress(f.public, "", "[netclaim prod/ns/web retain]")
+	c := claim("web")
+	c.Network = "another-pubilc"
+	got, err := f.Sync(t.Context(), c)
+	testkit.Fails(t, err, floatingip.ErrNoNetwork)
+	c.ID = got.ID
+	_, err = f.Release(t.Context(), c)
+	testkit.Must(t, err)
+	testkit.Equal(t, 0, f.Writes())
+}
+
+func TestARetainedAddressInUseIsRestoredThoughTheNetworkWasEdited(t *testing.T) {
+	f := setup(t, neutrontest.Options{})
+	f.AddRouter(f.AddExternalNetwork("other", "192.0.2.0/24"), f.private)
+	c := f.onServer("web")
+	c.Set, c.Retain = "edge", true
+	id := f.sync(&c).ID
+
+	f.restart()
+	c.Network, c.ID, c.PortID = "other", "", ""
+	found, err := f.SetAddresses(t.Context(), c.Namespace, c.Set, c.Network)
+	testkit.Must(t, err)
+	testkit.Equal(t, 1, len(found))
+	testkit.Equal(t, id, f.sync(&c).ID)
+}

@@ -123,12 +123,12 @@ func (j *job) verdict(planned error) error {
 // which takes no call.
 func (j *job) locate(ctx context.Context, observed []Address) (err error) {
 	current, findErr := j.find(observed)
+	if current.ID == "" && j.noNetwork != nil && findErr == nil && !j.Release {
+		return j.noNetwork
+	}
 	node := j.claim.Node
 	if node == nil || j.Release || j.At.PortID != "" || j.unattached != nil || findErr != nil {
 		return nil //nolint:nilerr // Plan reports it.
-	}
-	if current.ID == "" && j.noNetwork != nil {
-		return j.noNetwork
 	}
 	var network Network
 	if j.claim.PortNetwork != "" {

@@ -77,6 +77,12 @@ func cutMark(description string) (m Mark, before, after string) {
 	return m, description[:start], after
 }
 
+// shelved reports whether the address that has this mark is retained and not
+// where its owner attached it. Then it may be what a predecessor left.
+func (m Mark) shelved(a Address) bool {
+	return m.Retain && (a.At.PortID == "" || a.At.PortID != m.PortID)
+}
+
 func (m Mark) String() string {
 	s := markPrefix + m.Owner.String()
 	if m.Set != "" {

@@ -127,8 +127,9 @@ func (d Desired) find(observed []Address) (Address, error) {
 			return Address{}, fail(ErrForeign, "floating IP %s is marked as %s's, and this is %s; has the instance's name changed?", a.IP, mark.Owner, d.Mark.Owner)
 		case a.ID == d.ID:
 			return a, nil
-		// What a predecessor retained on another network is not what is asked for.
-		case mark.Owner == d.Mark.Owner && (!mark.Retain || d.NetworkID == "" || a.NetworkID == d.NetworkID):
+		// What a predecessor retained is taken up only on the network that is asked
+		// for. Otherwise a misspelt claim could take it, and then release it.
+		case mark.Owner == d.Mark.Owner && (!mark.shelved(a) || a.NetworkID == d.NetworkID):
 			candidates = append(candidates, a)
 		}
 	}

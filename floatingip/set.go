@@ -72,7 +72,8 @@ type setPlanner struct {
 // selector.
 //
 // A node gets, in this order: the FloatingIP that it has, the Set's address that
-// is on its server, the one that was made for it, a retained one, a new one.
+// is on its server, the one that was made for it, one that is retained or has
+// lost its FloatingIP, a new one.
 func PlanSet(state SetState) (SetPlan, error) {
 	set := state.Set
 	p := &setPlanner{

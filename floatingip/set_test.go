@@ -3,6 +3,7 @@ package floatingip_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"net/netip"
 	"slices"
 	"strings"
 	"testing"
@@ -125,26 +126,39 @@ func TestAddressesWithoutAFloatingIP(t *testing.T) {
 		return floatingip.Address{ID: name, At: at, Description: "[netclaim prod/ns/" + name + words + "]"}
 	}
 	for policy, want := range map[v1beta1.ReclaimPolicy][]string{
-		"":             {"on-server for n1", "edge-n2 for n2", "release idle", "release used-by-others"},
-		v1beta1.Retain: {"on-server for n1", "idle for n2", "kept for ", "used-by-others for "},
+		"":             {"on-server for n1", "idle for n2", "release surplus", "release used-by-others"},
+		v1beta1.Retain: {"on-server for n1", "idle for n2", "kept for ", "surplus for ", "used-by-others for "},
 	} {
 		s := newState("edge", policy, "n1", "n2")
 		s.Nodes[0].Spec.ProviderID = "openstack:///s1"
 		s.Addresses = []floatingip.Address{
 			orphan("on-server", " port=p", floatingip.Endpoint{PortID: "p", Server: "s1"}), orphan("idle", "", floatingip.Endpoint{}),
 			orphan("kept", " retain", floatingip.Endpoint{}), orphan("used-by-others", "", floatingip.Endpoint{PortID: "x", Server: "stranger"}),
+			orphan("surplus", "", floatingip.Endpoint{}),
 		}
 		plan, err := floatingip.PlanSet(*s)
 		testkit.Must(t, err)
 		var got []string
 		for _, c := range plan.FloatingIPs {
-			got = append(got, strings.TrimSuffix(c.New.Name, "-5bae2584")+" for "+c.New.Spec.Node)
+			got = append(got, c.New.Name+" for "+c.New.Spec.Node)
 		}
 		for _, claim := range plan.Release {
 			got = append(got, "release "+claim.Name)
 		}
 		testkit.Equal(t, want, got)
 	}
+}
+
+func TestWithoutPortDetailsTheFixedIPFindsARestoredAddressesNode(t *testing.T) {
+	s := newState("edge", "", "n1", "n2")
+	for i, ip := range []string{"10.0.0.2", "10.0.0.1"} {
+		s.Nodes[i].Status.Addresses = []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: ip}}
+		s.Addresses = append(s.Addresses, floatingip.Address{
+			ID: ip, At: floatingip.Endpoint{PortID: ip, FixedIP: netip.MustParseAddr(ip)}, Description: "[netclaim prod/ns/on-" + ip + " port=" + ip + "]",
+		})
+	}
+	members := settle(t, s, always).Members
+	testkit.Equal(t, []string{"on-10.0.0.2", "on-10.0.0.1"}, []string{members[0].FloatingIP.Name, members[1].FloatingIP.Name})
 }
 
 func TestDeletingASetWithOrphanCascadeKeepsItsChildren(t *testing.T) {
