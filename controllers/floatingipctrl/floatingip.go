@@ -1,6 +1,7 @@
 package floatingipctrl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -61,9 +62,17 @@ func (r *ReconcileFloatingIP) sync(ctx context.Context, fip *v1beta1.FloatingIP)
 		fip.Status.Associate = w.holder.Name
 		return controllers.Pending().After(atOnce)
 	}
+	// A Set promises each node an address, and replaces a lost one once that has
+	// been reported. The ID stays on record until there is another: with the
+	// wrong project's credentials every address seems lost, and the ID may be
+	// the only proof of whose it is.
+	replacing := w.set != nil && w.Node != nil && fip.Status.FloatingIP == ""
 	var got floatingip.Result
 	outcome := r.cloud.lines.Try(client.ObjectKeyFromObject(fip), func() (line, controllers.Outcome) {
-		got, err = r.cloud.Sync(ctx, w.Claim)
+		if got, err = r.cloud.Sync(ctx, w.Claim); replacing && errors.Is(err, floatingip.ErrLost) {
+			w.ID = ""
+			got, err = r.cloud.Sync(ctx, w.Claim)
+		}
 		if w.noNode && errors.Is(err, floatingip.ErrNoServer) {
 			err = &floatingip.AttachError{Err: fmt.Errorf("%w: %s", errNoNode, w.Node.Name)}
 		}
@@ -88,9 +97,10 @@ func (r *ReconcileFloatingIP) sync(ctx context.Context, fip *v1beta1.FloatingIP)
 	}
 	switch {
 	case errors.Is(err, floatingip.ErrLost) && w.set != nil:
-		// A Set promises each node an address, and this one will not come back.
-		lost := fip.Status.FloatingIP
-		fip.Status.ID, fip.Status.FloatingIP = "", ""
+		lost := cmp.Or(fip.Status.FloatingIP, fip.Status.ID)
+		if fip.Status.FloatingIP = ""; w.Node == nil {
+			fip.Status.ID = "" // so that its Set deletes it
+		}
 		return controllers.Waiting("AddressLost", fmt.Sprintf("Floating IP %s has been deleted in OpenStack; the Set replaces it", lost)).After(atOnce)
 	case onlyUnattached && w.holder != nil && got.ID != "":
 		// The trouble is the Associate's. What is not polled, the next check retries.

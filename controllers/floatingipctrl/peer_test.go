@@ -13,6 +13,7 @@ import (
 	"github.com/netclaim/netclaim/controllers/controllertest"
 	"github.com/netclaim/netclaim/floatingip"
 	"github.com/netclaim/netclaim/floatingip/api/v1beta1"
+	"github.com/netclaim/netclaim/floatingip/neutrontest"
 	"github.com/netclaim/netclaim/internal/testkit"
 )
 
@@ -77,6 +78,27 @@ func TestThePeersSetIsTakenOverWithNoAddressChanging(t *testing.T) {
 
 	f.remove(set)
 	testkit.Equal(t, map[string]string{own.ID: "own"}, f.placement())
+}
+
+// The status is the only proof of ownership, and here the address seems gone.
+func TestATakeoverThatStartsInTheWrongProjectLosesNoAddress(t *testing.T) {
+	f := setup(t)
+	f.join("a")
+	a := f.storedPair("floatingip-x7k2p", "a")
+	set := f.storedSet("edge", "public", "a")
+
+	wrong := neutrontest.NewServer(neutrontest.Options{})
+	defer wrong.Close()
+	wrong.AddExternalNetwork("public", "192.0.2.0/24")
+	f.Cloud = wrong
+	process := f.runChecking()
+	f.notReady(set, "PortNotFound")
+	process.Stop()
+
+	f.Cloud = f.sim
+	f.run()
+	f.serves(set, "a")
+	testkit.Equal(t, map[string]string{a.ID: "a"}, f.placement())
 }
 
 func TestThePeersResourcesThatWereDeletedMeanwhileAreFinalized(t *testing.T) {

@@ -303,6 +303,14 @@ func TestASetReplacesADeletedAddressAndSaysSo(t *testing.T) {
 	f.eventually(func() error { return f.holding("a") })
 }
 
+func TestASetThatMatchesNoNodeSaysWhatItLooksFor(t *testing.T) {
+	f := setup(t)
+	f.run()
+	set := f.set("edge", "")
+	f.serve(set)
+	testkit.Must(t, f.isReady(set, metav1.ConditionTrue, "NoNodes", "node-role.kubernetes.io/"+f.ns))
+}
+
 func TestARetainingSetGetsItsAddressesBackWhenItIsMadeAgain(t *testing.T) {
 	f := setup(t)
 	f.join("a", "b", "c")
