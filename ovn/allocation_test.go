@@ -3,7 +3,6 @@ package ovn_test
 import (
 	"errors"
 	"fmt"
-
 	"testing"
 
 	"github.com/netclaim/netclaim/internal/testkit"
@@ -19,6 +18,17 @@ func uplink(name string, change func(*ovn.Uplink)) ovn.VPC {
 	v := uplinked(name)
 	change(v.Uplink)
 	return v
+}
+
+func claimsOf(resources []ovn.Resource) func(ovn.ID) ([]ovn.Claim, error) {
+	return func(parent ovn.ID) (claims []ovn.Claim, _ error) {
+		for _, r := range resources {
+			if c := r.Claim(); c.Parent == parent {
+				claims = append(claims, c)
+			}
+		}
+		return claims, nil
+	}
 }
 
 func TestWhoGetsWhichPrefixAndAddress(t *testing.T) {
@@ -109,14 +119,7 @@ func TestWhoGetsWhichPrefixAndAddress(t *testing.T) {
 					}
 				}
 			}
-			_, results := ovn.Plan(instance, rows, ovn.Request{Apply: test.apply, Claims: func(parent ovn.ID) (claims []ovn.Claim, _ error) {
-				for _, r := range test.claimed {
-					if c := r.Claim(); c.Parent == parent {
-						claims = append(claims, c)
-					}
-				}
-				return claims, nil
-			}})
+			_, results := ovn.Plan(instance, rows, ovn.Request{Apply: test.apply, Claims: claimsOf(test.claimed)})
 			for i, r := range results {
 				got := fmt.Sprint(r.CIDRs)
 				if r.Err != nil {

@@ -46,15 +46,16 @@ type book struct {
 	// entries may overlap. Of those that do, the first is granted.
 	entries []entry
 	granted map[entry]bool
+	// leftovers are the stored entries that give way to holders.
+	leftovers []entry
 }
 
 // newBook settles who has what. stored is what the rows record.
 //
-// What an owner says it holds outranks its own rows, which may come from an old
-// backup, but not other owners' rows, which may carry traffic. What it merely
-// asks for comes last, in the order of claims.
-func newBook(parent ID, blocks []netip.Prefix, stored []entry, claims []Claim) (*book, error) {
-	b := &book{granted: map[entry]bool{}}
+// What an owner says it holds outranks leftovers, but no other rows, which may
+// carry traffic. What it merely asks for comes last, in the order of claims.
+func newBook(parent ID, blocks []netip.Prefix, stored, leftovers []entry, claims []Claim) (*book, error) {
+	b := &book{granted: map[entry]bool{}, leftovers: leftovers}
 	for _, f := range families {
 		var err error
 		b.pools[f], err = ipam.NewPrefixPool(slices.DeleteFunc(slices.Clone(blocks), func(p netip.Prefix) bool { return familyOf(p.Addr()) != f })...)
@@ -62,15 +63,8 @@ func newBook(parent ID, blocks []netip.Prefix, stored []entry, claims []Claim) (
 			return nil, fail(ErrMissing, "%s has damaged marks, and must be applied again: %v", parent, err)
 		}
 	}
-	held := make(map[ID][]netip.Prefix, len(claims))
-	for _, c := range claims {
-		held[c.Owner] = append(held[c.Owner], c.Held...)
-	}
-	var outranked []entry
 	for _, e := range stored {
-		if says := held[e.owner]; familyOf(e.prefix.Addr()).prefix(says).IsValid() && !slices.Contains(says, e.prefix) {
-			outranked = append(outranked, e)
-		} else {
+		if !slices.Contains(leftovers, e) {
 			b.record(e)
 		}
 	}
@@ -79,7 +73,7 @@ func newBook(parent ID, blocks []netip.Prefix, stored []entry, claims []Claim) (
 			b.record(entry{c.Owner, p})
 		}
 	}
-	for _, e := range outranked {
+	for _, e := range leftovers {
 		b.record(e)
 	}
 	for _, c := range claims {

@@ -177,13 +177,12 @@ func (p *planner) book(parent ID, blocks []netip.Prefix, opened func(*book)) (b 
 	if b = p.books[parent]; b != nil {
 		return b, nil
 	}
-	var others []Claim
-	if p.others != nil {
-		if others, err = p.others(parent); err != nil {
-			return nil, err
-		}
+	claims, err := p.claimsIn(parent)
+	if err != nil {
+		return nil, err
 	}
-	if b, err = newBook(parent, blocks, p.allocations(parent), slices.Concat(others, p.claims[parent])); err != nil {
+	stored := p.allocations(parent)
+	if b, err = newBook(parent, blocks, stored, p.leftovers(stored, claims), claims); err != nil {
 		return nil, err
 	}
 	if p.books[parent] = b; opened != nil {

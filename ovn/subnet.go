@@ -43,6 +43,7 @@ func (s Subnet) plan(p *planner, result *Result) error {
 
 	changed, err := p.replace(id, s.rows(p.maker(id), result), tablesOf[KindSubnet]...)
 	if changed {
+		p.makeRoom(vpc, id, result.CIDRs)
 		p.rerouted[vpc], p.rerouted[oldVPC] = true, true
 	}
 	if err == nil && s.RouteTable != "" {

@@ -22,12 +22,9 @@ func (v VPC) plan(p *planner, result *Result) (err error) {
 // planRouter plans all but the routes, and returns the uplink's addresses.
 func (v VPC) planRouter(p *planner) (addrs []netip.Addr, err error) {
 	id, blocks := v.ID(), slices.SortedFunc(slices.Values(v.CIDRs), netip.Prefix.Compare)
-	if router := p.only(id, LogicalRouter); router == nil || router.Key(markCIDRs) != joined(blocks) {
-		for _, e := range slices.Backward(p.allocations(id)) {
-			if !covers(blocks, e.prefix) {
-				return nil, fail(ErrInUse, "cidrs: %s has %s, so a block that holds it must stay", e.owner, e.prefix)
-			}
-		}
+	outside, err := p.outsideOf(id, blocks)
+	if err != nil {
+		return nil, err
 	}
 	m := p.maker(id)
 	m.add(LogicalRouter, columns{"name": {v.Name}}, pairs{markCIDRs: joined(blocks)})
@@ -44,8 +41,35 @@ func (v VPC) planRouter(p *planner) (addrs []netip.Addr, err error) {
 	changed, err := p.replace(id, m.rows, append([]Table{LogicalRouter}, uplinkTables...)...)
 	if changed {
 		p.rerouted[id] = true
+		p.makeRoom(v.Claim().Parent, id, singles(addrs...))
+		for _, e := range outside {
+			p.evict(id, e)
+		}
 	}
 	return addrs, err
+}
+
+// outsideOf returns the leftovers that a VPC's new blocks do not cover. It fails
+// if they do not cover any other subnet.
+func (p *planner) outsideOf(vpc ID, blocks []netip.Prefix) ([]entry, error) {
+	if router := p.only(vpc, LogicalRouter); router != nil && router.Key(markCIDRs) == joined(blocks) {
+		return nil, nil
+	}
+	outside := slices.DeleteFunc(p.allocations(vpc), func(e entry) bool { return covers(blocks, e.prefix) })
+	if len(outside) == 0 {
+		return nil, nil
+	}
+	claims, err := p.claimsIn(vpc)
+	if err != nil {
+		return nil, err
+	}
+	leftovers := p.leftovers(outside, claims)
+	for _, e := range slices.Backward(outside) {
+		if !slices.Contains(leftovers, e) {
+			return nil, fail(ErrInUse, "cidrs: %s has %s, so a block that holds it must stay", e.owner, e.prefix)
+		}
+	}
+	return outside, nil
 }
 
 // storedVPC returns a VPC as its rows record it, without routes. Its uplink
