@@ -7,6 +7,8 @@ import (
 	"net/netip"
 	"slices"
 
+	"go4.org/netipx"
+
 	"github.com/netclaim/netclaim/ipam"
 )
 
@@ -30,6 +32,26 @@ func (f family) String() string { return [...]string{"IPv4", "IPv6"}[f] }
 
 // field is the family's name in match expressions.
 func (f family) field() string { return [...]string{"ip4", "ip6"}[f] }
+
+// notFor returns the match for the family's packets that are not meant for a
+// router port with the address, which may be the zero value.
+func (f family) notFor(addr netip.Addr) string {
+	switch {
+	case !addr.IsValid():
+		return f.field()
+	case f == ipv4:
+		return "ip4.dst != " + addr.String()
+	}
+	// Neighbour discovery needs link-local and multicast addresses. This lists
+	// the rest, since OVN multiplies the flows of the terms in "!= {a, b, c}".
+	var rest netipx.IPSetBuilder
+	rest.AddPrefix(f.everything())
+	rest.Remove(addr)
+	rest.RemovePrefix(netip.MustParsePrefix("fe80::/10"))
+	rest.RemovePrefix(netip.MustParsePrefix("ff00::/8"))
+	set, _ := rest.IPSet() // all of these are valid
+	return "ip6.dst == {" + joined(set.Prefixes()) + "}"
+}
 
 func (f family) everything() netip.Prefix {
 	return netip.PrefixFrom([...]netip.Addr{netip.IPv4Unspecified(), netip.IPv6Unspecified()}[f], 0)

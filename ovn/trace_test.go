@@ -27,10 +27,15 @@ func TestWherePacketsGo(t *testing.T) {
 		table("rt",
 			route("172.16.0.0/12", "10.0.2.10"), route("172.16.9.0/24", "blackhole"), route("172.17.0.0/16", "10.0.9.9"),
 			route("203.0.113.0/24", "10.0.1.10 10.0.2.10"), route("198.51.100.0/25", "uplink"), route("fd77::/16", "fd00:0:0:2::10")),
-		with(uplinked("red"), func(v *ovn.VPC) { v.Routes = []ovn.Route{route("172.20.0.0/16", "10.0.2.10")} }),
+		with(uplinked("red"), func(v *ovn.VPC) {
+			v.Routes = []ovn.Route{route("172.20.0.0/16", "10.0.2.10"), route("fd78::/16", "fd00:0:0:2::10")}
+		}),
 		uplinked("blue"),
 		with(uplinked("open"), func(v *ovn.VPC) { // its subnet fills the block
-			v.Uplink.NoSNAT, v.CIDRs, v.Routes = true, cidrs("10.0.1.0/24"), []ovn.Route{route("10.0.2.0/24", "192.0.2.11")}
+			v.Uplink.NoSNAT, v.CIDRs = true, cidrs("10.0.1.0/24")
+			for _, destination := range []string{"10.0.2.0/24", "172.20.0.0/16", "203.0.113.0/24"} {
+				v.Routes = append(v.Routes, route(destination, "192.0.2.11"))
+			}
 		}), public(),
 	)
 	a, _ := l.port("sn_t_a", "a", "10.0.1.10 fd00:0:0:1::10"), l.port("sn_t_b", "b", "10.0.2.10 fd00:0:0:2::10")
@@ -77,6 +82,11 @@ func TestWherePacketsGo(t *testing.T) {
 		{"not in from the underlay", packet{From: outside, Via: "gr_red", To: "10.0.1.10"}, "dropped"},
 		{"not in from the underlay, IPv6", packet{From: outside, Via: "gr_red", To: "fd00:0:0:1::10"}, "dropped"},
 		{"not in from a VPC that routes to the uplink", packet{From: open, To: "10.0.2.10"}, "dropped"},
+		{"not in along a route", packet{From: outside, Via: "gr_red", To: "172.20.0.1"}, "dropped"},
+		{"not in along a route, IPv6", packet{From: outside, Via: "gr_red", To: "fd78::1"}, "dropped"},
+		{"not in along a route, from a VPC", packet{From: open, To: "172.20.0.1"}, "dropped"},
+		// The replies would go to the workload of red that has the sender's address.
+		{"not out through another VPC's SNAT", packet{From: open, To: "203.0.113.1"}, "dropped"},
 		{"in from the underlay without SNAT", packet{From: outside, Via: "gr_open", To: "10.0.1.10"}, "open from 192.0.2.1"},
 	} {
 		t.Run(test.name, func(t *testing.T) {

@@ -154,13 +154,17 @@ func (v VPC) addUplink(m *rowMaker, u UnderlayNetwork, addrs []netip.Addr) {
 		return
 	}
 	for _, block := range v.CIDRs {
-		f := familyOf(block.Addr())
-		if addr := f.addr(addrs); addr.IsValid() {
+		if addr := familyOf(block.Addr()).addr(addrs); addr.IsValid() {
 			m.add(NAT, columns{"type": {"snat"}, "logical_ip": {block.String()}, "external_ip": {addr.String()}}, nil)
 		}
-		// SNAT does not filter: without this, whoever routes the block to the
-		// uplink's address gets in.
-		match := fmt.Sprintf("outport == %q && %s.dst == %s", peer, f.field(), block)
-		m.add(ACL, columns{"direction": {"to-lport"}, "priority": {"1000"}, "action": {"drop"}, "match": {match}}, pairs{MarkUnderlay: u.Name})
+	}
+	// SNAT does not filter. Without this, whoever routes to the uplink's address
+	// reaches the blocks and the main table's hops, and can have replies sent to
+	// a workload by using its address.
+	for _, f := range families {
+		if f.prefix(v.CIDRs).IsValid() {
+			match := fmt.Sprintf("outport == %q && %s", peer, f.notFor(f.addr(addrs)))
+			m.add(ACL, columns{"direction": {"to-lport"}, "priority": {"1000"}, "action": {"drop"}, "match": {match}}, pairs{MarkUnderlay: u.Name})
+		}
 	}
 }
