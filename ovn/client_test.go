@@ -152,6 +152,31 @@ func TestDamageIsRepairedInOneTransaction(t *testing.T) {
 	}
 }
 
+func TestADamagedMarkDoesNotMoveASubnetWithWorkloads(t *testing.T) {
+	l, all := newLab(t, ovntest.Options{}), []ovn.Resource{vpc("red"), subnet("a", "")}
+	l.apply(all...)
+	for _, damage := range []string{
+		`remove Logical_Router_Port rp_t_a external_ids "netclaim:vpc"`, `set Logical_Router_Port rp_t_a external_ids:"netclaim:vpc"=blue`,
+		`set Logical_Router_Port rp_t_a external_ids:"netclaim:cidrs"=junk`,
+		`remove Logical_Switch sn_t_a external_ids "netclaim:vpc"`, `set Logical_Switch sn_t_a external_ids:"netclaim:cidrs"="10.0.9.0/24"`,
+	} {
+		t.Log(damage)
+		l.nbctl("lsp-add sn_t_a vm -- " + damage)
+		l.costs(1, func() { l.apply(all...) })
+		l.nbctl("lsp-del vm")
+		l.has(all...)
+	}
+}
+
+func TestOthersKeysOutlastANewFamily(t *testing.T) {
+	l := newLab(t, ovntest.Options{})
+	l.apply(public(), with(uplinked("red"), func(v *ovn.VPC) { v.CIDRs = v.CIDRs[:1] }), subnet("a", ""))
+	l.nbctl("set Logical_Router_Port rp_t_a options:gateway_mtu=1300 -- set Logical_Switch_Port gs_red external_ids:team=web")
+	l.apply(uplinked("red"), with(subnet("a", ""), func(s *ovn.Subnet) { s.IPv6PrefixLength = 64 }))
+	testkit.Equal(t, []string{"10.0.0.1/24", "fd00::1/64"}, l.column(ovn.LogicalRouterPort, "networks", "options:gateway_mtu=1300"))
+	testkit.Equal(t, []string{"gs_red"}, l.column(ovn.LogicalSwitchPort, "name", "external_ids:team=web"))
+}
+
 func TestADuplicateInOneCallIsRefused(t *testing.T) {
 	l := newLab(t, ovntest.Options{})
 	results, err := l.client.Apply(t.Context(), vpc("red"), subnet("a", "10.0.1.0/24"), subnet("a", "10.0.2.0/24"))

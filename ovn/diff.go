@@ -29,7 +29,7 @@ func (r Row) identity() identity {
 	case LogicalSwitchPort, LogicalRouterPort:
 		// The port that stands for an allocation is replaced with it, which
 		// changes the row that guards allocations.
-		if r.Table == LogicalSwitchPort || r.Key(MarkVPC) != "" {
+		if r.Table == LogicalSwitchPort || r.Key(MarkKind) == string(KindSubnet) {
 			id.a = r.Key(markCIDRs)
 		}
 	}
@@ -73,7 +73,7 @@ func (d *draft) replace(owner ID, want Rows, tables ...Table) (changed bool, err
 		n, holder := kept[i], d.holder(owner, row)
 		switch {
 		case n == nil:
-			n, changed = d.insert(row), true
+			n, changed = d.insert(inherit(row, surplus)), true
 		case !n.has(row):
 			if old := d.holder(owner, n.Row); old != holder {
 				d.detach(n, old)
@@ -84,6 +84,22 @@ func (d *draft) replace(owner ID, want Rows, tables ...Table) (changed bool, err
 		changed = d.attach(n, holder) || changed
 	}
 	return changed, nil
+}
+
+// inherit adds to a row the keys that others set on the one that it replaces.
+func inherit(row Row, surplus []*node) Row {
+	name := row.Get("name")
+	if name == "" {
+		return row
+	}
+	for _, n := range surplus {
+		if n.Table == row.Table && n.Get("name") == name {
+			heir := Row{Table: row.Table, Maps: n.Maps}.clone()
+			heir.merge(row)
+			return heir
+		}
+	}
+	return row
 }
 
 // holder returns the row that should hold one of the owner's, or nil.

@@ -19,9 +19,16 @@ func (s Subnet) plan(p *planner, result *Result) error {
 		return err
 	}
 	oldVPC, old := p.storedSubnet(id)
-	stored := old
-	if oldVPC != vpc {
-		stored = nil
+	// The port and the switch each record the prefixes, and one may be damaged.
+	var records [][]netip.Prefix
+	for _, n := range []*node{p.only(id, LogicalRouterPort), p.only(id, LogicalSwitch)} {
+		if n != nil && n.Key(MarkVPC) == s.VPC && n.cidrs() != nil {
+			records = append(records, n.cidrs())
+		}
+	}
+	var stored []netip.Prefix
+	if len(records) > 0 {
+		stored = records[0]
 	}
 	for _, f := range families {
 		if !s.has(f) {
@@ -36,7 +43,8 @@ func (s Subnet) plan(p *planner, result *Result) error {
 	if err := checkGateways(result.CIDRs, s.Gateways); err != nil {
 		return err
 	}
-	moves := slices.ContainsFunc(old, func(prefix netip.Prefix) bool { return oldVPC != vpc || !slices.Contains(result.CIDRs, prefix) })
+	lost := func(prefix netip.Prefix) bool { return !slices.Contains(result.CIDRs, prefix) }
+	moves := old != nil && !slices.ContainsFunc(records, func(record []netip.Prefix) bool { return !slices.ContainsFunc(record, lost) })
 	if sw := p.only(id, LogicalSwitch); moves && sw != nil && len(sw.Columns["ports"]) > len(p.owned(id, LogicalSwitchPort)) {
 		return fail(ErrInUse, "switch %s has workload ports in %s of %s, so it cannot move to %s of %s", sw.Get("name"), joined(old), oldVPC, joined(result.CIDRs), vpc)
 	}
