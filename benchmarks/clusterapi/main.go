@@ -12,6 +12,7 @@ package main
 import (
 	"context"
 	"io/fs"
+	"regexp"
 
 	"github.com/netclaim/netclaim/benchmarks/internal/rig"
 	"github.com/netclaim/netclaim/config/clusterapi/capicrd"
@@ -38,6 +39,7 @@ var loads = []struct {
 func main() {
 	plane := &controllertest.ControlPlane{CRDs: crd.FS, MoreCRDs: []fs.FS{capicrd.FS}, AddToScheme: clusterapictrl.AddToScheme}
 	rig.Main(plane, func(ctx context.Context, r *rig.Rig) error {
+		r.Untimed = regexp.MustCompile(`/ippools/[^/]+/status$`)
 		r.Header("Cluster API", "claims", "NetBox requests")
 		for _, l := range loads {
 			if err := r.Load(l.name, l.size, func(n int) error { return l.run(&bench{Rig: r}, ctx, n) }); err != nil {

@@ -10,6 +10,7 @@ package main
 import (
 	"context"
 	"io/fs"
+	"regexp"
 
 	ocpconfigv1 "github.com/openshift/api/config/v1"
 	ocpnetv1 "github.com/openshift/api/network/v1"
@@ -36,7 +37,7 @@ func main() {
 	}, func(ctx context.Context, r *rig.Rig) error {
 		r.Command = append(r.Command, "--metrics-bind-address=0")
 		r.Env = append(r.Env, "NAMESPACE=default")
-		r.Untimed = "/status"
+		r.Untimed = regexp.MustCompile(`/status$`)
 		r.Header("egress", "namespaces", "")
 		for _, plugin := range []egress.Plugin{egress.OpenShiftSDN, egress.OVNKubernetes} {
 			b := &bench{Rig: r, plugin: plugin}

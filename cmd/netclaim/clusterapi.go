@@ -35,6 +35,7 @@ Only GlobalIPPools in NetBox need settings; an IPPool has a Secret of its own.
 	}
 	cmd.Flags().StringVar(&opts.Namespace, "namespace", "", "serve only this namespace's IPPools, and no GlobalIPPool")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		collectAt(100) // a burst of claims is bound by the processor
 		var backend netbox.Backend
 		if strings.TrimSpace(os.Getenv("NETBOX_HOST")+os.Getenv("AUTH_TOKEN")) != "" {
 			settings, err := loadNetBoxSettings()

@@ -13,9 +13,7 @@ import (
 
 func main() {
 	// The controllers mostly wait, and their pods' memory limits are tight.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50)
-	}
+	collectAt(50)
 	root := &cobra.Command{
 		Use:           "netclaim",
 		Short:         "Controllers that hand out network resources on Kubernetes",
@@ -26,5 +24,12 @@ func main() {
 	if err := root.ExecuteContext(signals.SetupSignalHandler()); err != nil {
 		fmt.Fprintln(os.Stderr, "netclaim:", err)
 		os.Exit(1)
+	}
+}
+
+// collectAt sets the garbage collector's target, unless GOGC does.
+func collectAt(percent int) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(percent)
 	}
 }

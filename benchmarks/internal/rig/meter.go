@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -47,9 +48,9 @@ func Median(costs []Cost) Cost {
 
 // A meter counts what passes through its proxies.
 type meter struct {
-	// Untimed, if set, is the end of the path of writes that count but are not
-	// timed, such as statuses that are held back on purpose.
-	Untimed string
+	// Untimed, if set, matches the paths of writes that count but are not timed,
+	// such as a pool's counters, which are held back on purpose.
+	Untimed *regexp.Regexp
 
 	requests, backendWrites, reads, writes, inFlight atomic.Int64
 	// last is when the latest timed request ended, in Unix nanoseconds.
@@ -78,7 +79,7 @@ func (m *meter) kubernetes(r *http.Request) (timed bool) {
 		return false
 	}
 	m.writes.Add(1)
-	return m.Untimed == "" || !strings.HasSuffix(r.URL.Path, m.Untimed)
+	return m.Untimed == nil || !m.Untimed.MatchString(r.URL.Path)
 }
 
 // proxy returns an unstarted server that passes requests on to target.
