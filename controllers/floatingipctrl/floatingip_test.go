@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/netclaim/netclaim/floatingip"
@@ -203,6 +204,23 @@ func TestAnExistingAddressIsUsedAndNeverReleased(t *testing.T) {
 	f.remove(fip)
 	f.holds("")
 	testkit.Equal(t, "bought in 2019", f.addresses()[0].Description)
+}
+
+func TestAnExistingAddressIsDetachedThoughItsAttachWasNeverRecorded(t *testing.T) {
+	f := setup(t)
+	f.join("a")
+	address := f.sim.AddAddress(f.public, "", "")
+	fip, associate := f.fip("web"), f.associate("web", "web", "a")
+	fip.Spec.Address = address.IP.String()
+	process := f.run()
+	f.serve(fip, associate)
+	process.Stop()
+	// As a crash leaves it between the attach and the status.
+	testkit.Must(t, plane.Client.Status().Patch(t.Context(), fip, client.RawPatch(types.MergePatchType, []byte(`{"status":{"PortID":null,"node":null}}`))))
+	f.delete(associate)
+	f.run()
+	f.eventually(func() error { return f.areGone(associate) })
+	f.holds("")
 }
 
 func TestAFloatingIPThatCannotBeServedSaysWhyAndCanBeDeleted(t *testing.T) {

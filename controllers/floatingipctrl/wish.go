@@ -77,6 +77,9 @@ func (r *ReconcileFloatingIP) chooseHolder(ctx context.Context, fip *v1beta1.Flo
 	for i := range list.Items {
 		switch associate := &list.Items[i]; {
 		case associate.DeletionTimestamp != nil:
+			if err := r.recoverPort(ctx, fip, associate, w); err != nil {
+				return err
+			}
 		case associate.Name == fip.Status.Associate:
 			w.holder = associate
 			return nil
@@ -107,6 +110,20 @@ func (r *ReconcileFloatingIP) chooseHolder(ctx context.Context, fip *v1beta1.Flo
 		}
 	}
 	return nil
+}
+
+// recoverPort finds the port of an attach that a crash kept out of the status,
+// for a holder that is leaving. An existing address has no mark that would tell.
+func (r *ReconcileFloatingIP) recoverPort(ctx context.Context, fip *v1beta1.FloatingIP, leaving *v1beta1.FloatingIPAssociate, w *wish) error {
+	if w.Address == "" || w.ID == "" || w.PortID != "" || leaving.Name != fip.Status.Associate {
+		return nil
+	}
+	address, findErr := r.cloud.Find(ctx, w.Claim)
+	node, _, err := r.node(ctx, tidy(leaving.Spec.Node))
+	if node.Has(address.At) {
+		w.PortID = address.At.PortID
+	}
+	return errors.Join(findErr, err)
 }
 
 // record puts what a Sync found into the status.
