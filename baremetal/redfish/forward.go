@@ -47,13 +47,14 @@ func (l *lease) serve(w http.ResponseWriter, r *http.Request, path string) *refu
 	}
 	out := request{method: r.Method, path: r.URL.Path, query: query, body: body, header: make(http.Header, 6), into: buffers.Get().(*bytes.Buffer)}
 	defer buffers.Put(out.into)
+	said := path + query
 	for _, name := range requestHeaders {
 		if values := r.Header[name]; values != nil {
-			out.header[name] = values
+			out.header[name], said = values, said+strings.Join(values, "")
 		}
 	}
 	// If the tenant's own words came back redacted, it could test guesses.
-	if l.upstream.hasPassword(body) || l.upstream.hasPassword([]byte(path+query)) {
+	if l.upstream.hasPassword(body) || l.upstream.hasPassword([]byte(said)) {
 		l.saidPassword.Store(true)
 	}
 	reply, err := l.upstream.do(ctx, out)

@@ -74,6 +74,14 @@ func TestRedactionConfirmsNoGuess(t *testing.T) {
 	guesses := "https://images.example/calvin/" + redfishtest.Password
 	f.want(http.StatusNoContent, under(`PATCH Managers/1/VirtualMedia/Cd {"Image":"`+guesses+`"}`))
 	testkit.Contains(t, f.want(http.StatusOK, under("GET Managers/1/VirtualMedia/Cd")).body, guesses)
+
+	// A tenant gets a new password, and so a new grant, by deleting its Secret.
+	f.password = "another"
+	f.proxy.Grant("a", baremetal.Access{Username: f.username, PasswordHash: baremetal.HashPassword(f.password), BMC: f.bmc.BMC("1")})
+	testkit.Contains(t, f.want(http.StatusOK, under("GET Managers/1/VirtualMedia/Cd")).body, guesses)
+
+	f.bmc.SetFault(answerAt(v1+"/Systems/1", func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.Header.Get("If-Match")) }))
+	testkit.Equal(t, guesses, f.lease("b", f.bmc.BMC("1")).want(http.StatusOK, getSystem, "If-Match", guesses).body)
 }
 
 func TestNoRedirectLeadsToAnotherHost(t *testing.T) {

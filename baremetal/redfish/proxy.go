@@ -86,11 +86,14 @@ type lease struct {
 func (p *Proxy) Grant(host string, access baremetal.Access) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if l := p.byHost[host]; l != nil && l.Username == access.Username && l.PasswordHash == access.PasswordHash && l.BMC == access.BMC {
+	old := p.byHost[host]
+	renewed := old != nil && old.Username == access.Username
+	if renewed && old.PasswordHash == access.PasswordHash && old.BMC == access.BMC {
 		return
 	}
 	p.revoke(host)
 	l := &lease{Access: access, failures: rate.NewLimiter(rate.Every(loginPace), loginBurst)}
+	l.saidPassword.Store(renewed && old.saidPassword.Load())
 	l.ctx, l.cancel = context.WithCancel(context.Background())
 	if access.BMC != (baremetal.BMC{}) {
 		l.upstream = p.upstreams.acquire(access.BMC)
