@@ -93,7 +93,7 @@ func (r *BaremetaldefReconciler) SetupWithManager(mgr manager.Manager) error {
 		return err
 	}
 	ledger := r.Broker.ledger
-	observe := func(def *v1alpha1.Baremetaldef) { ledger.observe(def); r.writes.cached(def) }
+	observe := func(def *v1alpha1.Baremetaldef) { r.Broker.observeCached(def); r.writes.cached(def) }
 	return errors.Join(
 		index(mgr, &v1alpha1.Baremetaldef{}, bySecret, func(def *v1alpha1.Baremetaldef) string { return def.Spec.BMC.CredentialsName }),
 		b.WatchesRawSource(&ledger.serverQueue).

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
@@ -14,10 +13,6 @@ import (
 	"github.com/netclaim/netclaim/baremetal"
 	"github.com/netclaim/netclaim/baremetal/api/v1alpha1"
 )
-
-// maxLag is how long an older version of a server is ignored. After a restore
-// of etcd, versions start lower and would never catch up.
-const maxLag = time.Minute
 
 // A ledger is the broker's memory: the newest known state of every server, and
 // the decisions that are not stored yet. It does no I/O, and wakes whoever a
@@ -48,12 +43,11 @@ func newLedger(namespace string) *ledger {
 	}
 }
 
-// load enters servers so that among twins the one that was Ready stays so, and
-// else the older wins.
+// load enters servers so that among twins the one that had the identity keeps
+// it, and else the older wins.
 func (l *ledger) load(all []server) {
-	rank := map[bool]int{false: 1}
 	slices.SortFunc(all, func(a, b server) int {
-		return cmp.Or(rank[a.ready]-rank[b.ready], a.created.Compare(b.created), strings.Compare(a.name, b.name))
+		return cmp.Or(cmp.Compare(a.standing, b.standing), a.created.Compare(b.created), strings.Compare(a.name, b.name))
 	})
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -66,19 +60,33 @@ func (l *ledger) load(all []server) {
 func (l *ledger) observe(def *v1alpha1.Baremetaldef) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	old := l.servers[def.Name]
-	if old != nil {
-		order, err := resourceversion.CompareResourceVersion(def.ResourceVersion, old.version)
-		if err == nil && (order == 0 || order < 0 && time.Since(old.seen) < maxLag) {
+	if old := l.servers[def.Name]; old != nil {
+		if order, err := resourceversion.CompareResourceVersion(def.ResourceVersion, old.version); err == nil && order <= 0 {
 			return order == 0
 		}
-		if old.uid != def.UID || abandoned(def) {
-			l.remove(def.Name)
-			old = nil
-		}
+	}
+	l.enter(def)
+	return true
+}
+
+// correct takes the API server's word, unless the ledger has left the version
+// that it had before asking.
+func (l *ledger) correct(def *v1alpha1.Baremetaldef, had string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if s := l.servers[def.Name]; s != nil && s.version == had {
+		l.enter(def)
+	}
+}
+
+func (l *ledger) enter(def *v1alpha1.Baremetaldef) {
+	old := l.servers[def.Name]
+	if old != nil && (old.uid != def.UID || abandoned(def)) {
+		l.remove(def.Name)
+		old = nil
 	}
 	if abandoned(def) {
-		return true
+		return
 	}
 	next := digest(def)
 	if old != nil {
@@ -88,7 +96,6 @@ func (l *ledger) observe(def *v1alpha1.Baremetaldef) bool {
 		next.leaving = old.leaving && next.lease != nil && next.lease.ID == old.claim().ID && next.lease.Release == nil
 	}
 	l.set(next)
-	return true
 }
 
 // forget drops a server that is gone, unless another has taken its name.

@@ -20,6 +20,7 @@ type server struct {
 	created, seen time.Time
 	labels        labels.Set
 	identities    [2]identity
+	standing      standing
 	// ready is its condition. open means that, twins aside, it may be lent.
 	ready, open bool
 	lease       *v1alpha1.Lease
@@ -40,7 +41,7 @@ type offer struct {
 func digest(def *v1alpha1.Baremetaldef) server {
 	s := server{
 		name: def.Name, version: def.ResourceVersion, uid: def.UID, created: def.CreationTimestamp.Time, seen: time.Now(),
-		labels: maps.Clone(def.Labels), ready: conditions.IsReady(def),
+		labels: maps.Clone(def.Labels), ready: conditions.IsReady(def), standing: standingOf(def),
 		lease: def.Status.Lease.DeepCopy(), quarantine: baremetal.QuarantineOf(def).DeepCopy(),
 	}
 	s.open = s.ready && !s.taken() && !def.Spec.Unschedulable && def.DeletionTimestamp == nil

@@ -29,7 +29,7 @@ func (r *BaremetaldefReconciler) sync(ctx context.Context, def *v1alpha1.Baremet
 	case r.Broker.foreign(def):
 		return outside
 	case !r.Broker.ledger.observe(def):
-		return controllers.Pending().After(catchUp)
+		return r.Broker.behind(ctx, def.Name)
 	}
 	t := &turn{Client: r.writes, broker: r.Broker, def: def}
 	if err := t.inspect(ctx); err != nil {
@@ -64,7 +64,7 @@ func (t *turn) inspect(ctx context.Context) error {
 	case err != nil:
 		t.fault = new(controllers.Invalid("InvalidSpec", err))
 	case rival != "":
-		t.fault = new(watched("Duplicate", "%s is the same as that of Baremetaldef %s", shared, rival))
+		t.fault = new(watched(duplicate, "%s is the same as that of Baremetaldef %s", shared, rival))
 	case !hasCredentials:
 		t.fault = new(watched("NoCredentials", "spec.bmc.credentialsName: Secret %s must exist, with a username and a password", spec.CredentialsName))
 	}

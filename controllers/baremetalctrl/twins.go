@@ -1,11 +1,43 @@
 package baremetalctrl
 
-import "slices"
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"github.com/netclaim/netclaim/baremetal/api/v1alpha1"
+	"github.com/netclaim/netclaim/conditions"
+)
 
 const (
 	addressField = "spec.bmc.address"
 	macField     = "spec.bootMACAddress"
+	duplicate    = "Duplicate"
 )
+
+// A standing is what a server's status tells a new broker of its right to its
+// identities. The lowest is the best.
+type standing uint8
+
+const (
+	undisputed standing = iota
+	// A server that is not Ready for another reason may yet be a duplicate.
+	unready
+	unchecked
+	refused
+)
+
+func standingOf(def *v1alpha1.Baremetaldef) standing {
+	switch ready := meta.FindStatusCondition(def.Status.Conditions, conditions.Ready); {
+	case ready != nil && ready.Reason == duplicate:
+		return refused
+	case ready == nil || ready.ObservedGeneration != def.Generation:
+		return unchecked
+	case !conditions.IsReady(def):
+		return unready
+	}
+	return undisputed
+}
 
 // An identity is a value that only one server may have.
 type identity struct{ field, value string }
