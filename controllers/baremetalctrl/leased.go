@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"time"
 
 	metal3 "github.com/metal3-io/baremetal-operator/apis/metal3.io/v1alpha1"
@@ -92,16 +93,8 @@ func (t *turn) findPool(ctx context.Context, from client.Reader) (*v1alpha1.Pool
 // deliver makes or mends what the tenant gets. The pool and host may be nil.
 func (t *turn) deliver(ctx context.Context, pool *v1alpha1.Pooldef, host *metal3.BareMetalHost) error {
 	lease := t.def.Status.Lease
-	if pool != nil && (len(pool.Spec.Vlans) > 0 || len(lease.Vlans) > 0) {
-		var account v1alpha1.PoolUser
-		if err := t.Get(ctx, t.broker.key(lease.User), &account); client.IgnoreNotFound(err) != nil {
-			return err
-		}
-		// What is not allowed changes nothing, and the pool reports it.
-		user, _ := baremetal.ParseUser(&account)
-		if vlans, err := user.Vlans(pool.Spec.Vlans); err == nil {
-			lease.Vlans = vlans
-		}
+	if err := t.followVlans(ctx, pool); err != nil {
+		return err
 	}
 	if host != nil {
 		if _, err := controllers.Patch(ctx, t.Client, host, func() { t.dress(host, pool) }); err != nil {
@@ -125,6 +118,28 @@ func (t *turn) deliver(ctx context.Context, pool *v1alpha1.Pooldef, host *metal3
 	return nil
 }
 
+// followVlans gives the lease its pool's VLANs. What is not allowed changes
+// nothing, and the pool reports it.
+func (t *turn) followVlans(ctx context.Context, pool *v1alpha1.Pooldef) error {
+	lease := t.def.Status.Lease
+	if pool == nil || len(pool.Spec.Vlans)+len(lease.Vlans) == 0 {
+		return nil
+	}
+	var account v1alpha1.PoolUser
+	if err := t.Get(ctx, t.broker.key(lease.User), &account); err != nil {
+		return client.IgnoreNotFound(err)
+	}
+	user, _ := baremetal.ParseUser(&account)
+	if vlans, err := user.Vlans(pool.Spec.Vlans); err == nil && !maps.Equal(vlans, lease.Vlans) {
+		fault, err := t.broker.checkPassword(ctx, pool, &account)
+		if fault != nil || err != nil {
+			return err
+		}
+		lease.Vlans = vlans
+	}
+	return nil
+}
+
 // conclude gives the administrator an outcome, and the tenant a problem that
 // says nothing of the BMC.
 func (t *turn) conclude(pool *v1alpha1.Pooldef, err error) controllers.Outcome {
@@ -136,7 +151,8 @@ func (t *turn) conclude(pool *v1alpha1.Pooldef, err error) controllers.Outcome {
 	case apierrors.IsAlreadyExists(err), apierrors.IsConflict(err):
 		return controllers.Pending().After(catchUp) // the cache is behind
 	case err != nil:
-		if apierrors.ReasonForError(err) != "" {
+		// A webhook's refusal may have no reason. Other errors quote the API server's address.
+		if _, refusal := errors.AsType[*apierrors.StatusError](err); refusal {
 			lease.Problem = &v1alpha1.Cause{Reason: "NotDelivered", Message: fmt.Sprintf("host %s: %.500s", t.def.Name, err)}
 		}
 		return controllers.Failed("NotDelivered", err)

@@ -81,24 +81,41 @@ func (r *PooldefReconciler) authorize(ctx context.Context, def *v1alpha1.Pooldef
 	case !controllerutil.ContainsFinalizer(&account, baremetal.Finalizer):
 		return new(controllers.Pending())
 	}
-	given, err := r.Broker.secrets.get(ctx, client.ObjectKey{Namespace: def.Namespace, Name: def.Spec.CredentialsName})
-	expected, theirErr := r.Broker.secrets.get(ctx, r.Broker.key(account.Spec.CredentialsName))
-	user, userErr := baremetal.ParseUser(&account)
-	switch {
-	case err != nil || theirErr != nil:
-		return new(kubernetesError(cmp.Or(err, theirErr)))
-	case given == nil || given.password == "":
-		return new(watched("NoCredentials", "spec.credentialsName: Secret %s must exist, with a password", def.Spec.CredentialsName))
-	case expected == nil || expected.password == "" || userErr != nil:
-		return new(watched("UserNotReady", "user %s is not set up; ask the administrator", def.Spec.User))
-	case subtle.ConstantTimeCompare([]byte(baremetal.HashPassword(given.password)), []byte(baremetal.HashPassword(expected.password))) != 1:
-		return new(watched("WrongPassword", "Secret %s does not have the password of user %s", def.Spec.CredentialsName, def.Spec.User))
+	if fault, err := r.Broker.checkPassword(ctx, def, &account); err != nil {
+		return new(kubernetesError(err))
+	} else if fault != nil {
+		return fault
+	}
+	user, err := baremetal.ParseUser(&account)
+	if err != nil {
+		return userNotReady(def)
 	}
 	if w.vlans, err = user.Vlans(def.Spec.Vlans); err != nil {
 		return new(controllers.Invalid("InvalidSpec", err))
 	}
 	w.pool.Selector, w.user, w.userUID = selector, user, account.UID
 	return nil
+}
+
+// checkPassword returns a fault unless a pool has its user's password.
+func (b *Broker) checkPassword(ctx context.Context, def *v1alpha1.Pooldef, account *v1alpha1.PoolUser) (fault *controllers.Outcome, err error) {
+	given, err := b.secrets.get(ctx, client.ObjectKey{Namespace: def.Namespace, Name: def.Spec.CredentialsName})
+	expected, theirErr := b.secrets.get(ctx, b.key(account.Spec.CredentialsName))
+	switch {
+	case err != nil || theirErr != nil:
+		return nil, cmp.Or(err, theirErr)
+	case given == nil || given.password == "":
+		fault = new(watched("NoCredentials", "spec.credentialsName: Secret %s must exist, with a password", def.Spec.CredentialsName))
+	case expected == nil || expected.password == "":
+		fault = userNotReady(def)
+	case subtle.ConstantTimeCompare([]byte(baremetal.HashPassword(given.password)), []byte(baremetal.HashPassword(expected.password))) != 1:
+		fault = new(watched("WrongPassword", "Secret %s does not have the password of user %s", def.Spec.CredentialsName, def.Spec.User))
+	}
+	return fault, nil
+}
+
+func userNotReady(def *v1alpha1.Pooldef) *controllers.Outcome {
+	return new(watched("UserNotReady", "user %s is not set up; ask the administrator", def.Spec.User))
 }
 
 // A poolState sums up the servers that a pool keeps.

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/netclaim/netclaim/baremetal"
@@ -49,6 +50,9 @@ func (s *secrets) get(ctx context.Context, key types.NamespacedName) (*credentia
 		if known.version == s.version(ctx, key) {
 			return known, nil
 		}
+	}
+	if len(validation.IsDNS1123Subdomain(key.Name)) > 0 { // the client would refuse to ask for some
+		return nil, nil
 	}
 	var secret corev1.Secret
 	if err := s.live.Get(ctx, key, &secret); err != nil {
