@@ -50,6 +50,9 @@ func ovnCommand(r *runner) *cobra.Command {
 		if address = cmp.Or(address, os.Getenv("OVN_NB_DB")); address == "" {
 			return errors.New("--northbound is required, for example tcp:ovn-nb.example.com:6641")
 		}
+		if opts.Grace <= 0 || dbOpts.Timeout <= 0 { // the options would read zero as their default
+			return errors.New("--orphan-grace and --northbound-timeout must be positive")
+		}
 		if dbOpts.TLS, err = files.config(); err != nil {
 			return err
 		}

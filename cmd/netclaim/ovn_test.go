@@ -31,10 +31,12 @@ func TestAWrongOVNFlagGivesAClearMessage(t *testing.T) {
 		"run ovn --instance=a": "--northbound is required",
 		"run ovn --instance=a --northbound=127.0.0.1:1":                                "tcp:HOST:PORT",
 		"run ovn --instance=a --northbound=tcp:127.0.0.1:1 --northbound-server-name=x": "would not use the TLS settings",
-		run + "--northbound-ca=none.pem":                                               "--northbound-ca: open none.pem",
-		run + "--northbound-ca=" + junk:                                                "has no PEM certificate",
-		run + "--northbound-key=" + junk:                                               "go together",
-		run + "--northbound-key=" + junk + " --northbound-cert=" + junk:                "--northbound-cert and --northbound-key: tls:",
+		run + "--orphan-grace=0":                                        "must be positive",
+		run + "--northbound-timeout=0":                                  "must be positive",
+		run + "--northbound-ca=none.pem":                                "--northbound-ca: open none.pem",
+		run + "--northbound-ca=" + junk:                                 "has no PEM certificate",
+		run + "--northbound-key=" + junk:                                "go together",
+		run + "--northbound-key=" + junk + " --northbound-cert=" + junk: "--northbound-cert and --northbound-key: tls:",
 	} {
 		cmd, out := netclaim(t, args)
 		testkit.Fails(t, cmd.Run(), nil, "exit status 1")
