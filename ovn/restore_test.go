@@ -1,6 +1,9 @@
 package ovn_test
 
 import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/netclaim/netclaim/internal/testkit"
@@ -70,4 +73,31 @@ func TestASubnetInAnOldBackupDoesNotKeepItsBlock(t *testing.T) {
 	l.has(red)
 	l.apply(a)
 	l.has(red, a)
+}
+
+func TestHoldersGetTheirOwnBackFromAnyBackupInAnyOrder(t *testing.T) {
+	const n = 3
+	l, r := newLab(t, ovntest.Options{}), rand.New(rand.NewPCG(1, 1))
+	l.apply(public(), vpc("red"))
+	for round := 0; round < 20 && !t.Failed(); round++ { // each round's rows are the next one's backup
+		var all []ovn.Resource
+		for i, place := range r.Perm(n + 1)[:n] {
+			all = append(all, holding(subnet(fmt.Sprint("s", i), ""), fmt.Sprintf("10.0.%d.0/24", place)),
+				uplink(fmt.Sprint("v", i), func(u *ovn.Uplink) {
+					u.Held = addrs(fmt.Sprintf("192.0.2.1%d 2001:db8::1%d", place, (place+round)%(n+1)))
+				}))
+		}
+		l.claim(all...)
+		r.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
+		for batch := range slices.Chunk(all, 1+r.IntN(4)) {
+			l.apply(batch...)
+			var networks []string
+			for _, port := range l.rows().Find(ovn.LogicalRouterPort, ovn.MarkInstance, instance) {
+				networks = append(networks, port.Columns["networks"]...)
+			}
+			slices.Sort(networks)
+			testkit.Equal(t, slices.Compact(slices.Clone(networks)), networks)
+		}
+		l.has(append(all, public(), vpc("red"))...)
+	}
 }
