@@ -163,13 +163,18 @@ func (p *planner) allocations(parent ID) (entries []entry) {
 	} else {
 		nodes = append(p.ours(KindVPC, LogicalRouterPort, MarkUnderlay, parent.Name), p.ours(KindVPC, LogicalSwitchPort, MarkUnderlay, parent.Name)...)
 	}
+	entries = p.entriesOf(nodes...)
+	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(compareIDs(a.owner, b.owner), a.prefix.Compare(b.prefix)) })
+	return slices.Compact(entries)
+}
+
+func (p *planner) entriesOf(nodes ...*node) (entries []entry) {
 	for _, n := range nodes {
 		for _, prefix := range n.cidrs() {
 			entries = append(entries, entry{p.owner(n), prefix})
 		}
 	}
-	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(compareIDs(a.owner, b.owner), a.prefix.Compare(b.prefix)) })
-	return slices.Compact(entries)
+	return entries
 }
 
 // book returns a parent's book. opened is called if it is new.

@@ -18,7 +18,10 @@ func (u UnderlayNetwork) plan(p *planner, result *Result) error {
 	u.addRows(m)
 	result.Name = m.rows[0].Get("name")
 
-	var uplinked []VPC
+	var (
+		uplinked []VPC
+		outdated []entry
+	)
 	if sw := p.only(id, LogicalSwitch); sw == nil || !sw.has(m.rows[0]) {
 		if err := u.checkSegment(p); err != nil {
 			return err
@@ -28,14 +31,27 @@ func (u UnderlayNetwork) plan(p *planner, result *Result) error {
 			if !ok || v.Validate() != nil {
 				continue
 			}
-			if err := u.carries(v.CIDRs, v.Uplink.Addresses); err != nil {
-				return fail(ErrInUse, "that would break the uplink of %s: %v", v.ID(), err)
+			problem := u.carries(v.CIDRs, v.Uplink.Addresses)
+			if problem == nil {
+				uplinked = append(uplinked, v)
+				continue
 			}
-			uplinked = append(uplinked, v)
+			claims, err := p.claimsIn(id)
+			if err != nil {
+				return err
+			}
+			left := p.leftovers(p.entriesOf(port), claims)
+			if len(left) == 0 {
+				return fail(ErrInUse, "that would break the uplink of %s: %v", v.ID(), problem)
+			}
+			outdated = append(outdated, left...)
 		}
 	}
 	if _, err := p.replace(id, m.rows, tablesOf[id.Kind]...); err != nil {
 		return err
+	}
+	for _, e := range outdated {
+		p.evict(id, e)
 	}
 	for _, v := range uplinked {
 		v.follow(p)

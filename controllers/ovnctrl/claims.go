@@ -47,6 +47,21 @@ func (e *env) holding(obj object) holding {
 	return holdingInStatus(obj)
 }
 
+// staleIn reports whether the uplink was given other addresses only because its
+// underlay network's rows are older than its spec, as after a restore.
+func (h holding) staleIn(parent object, given []netip.Addr) bool {
+	underlay, ok := parent.(*v1.UnderlayNetwork)
+	if !ok || h.parent != idOf(underlay) {
+		return false
+	}
+	cidrs := new(parser).prefixes("", underlay.Spec.CIDRs)
+	outside := func(addr netip.Addr) bool {
+		return !slices.ContainsFunc(cidrs, func(cidr netip.Prefix) bool { return cidr.Contains(addr) })
+	}
+	return !refused(underlay) && len(h.prefixes) > 0 && slices.ContainsFunc(given, outside) &&
+		!slices.ContainsFunc(h.prefixes, func(single netip.Prefix) bool { return outside(single.Addr()) })
+}
+
 // claims returns what the specs and statuses have in a VPC or underlay network,
 // the oldest resource first.
 func (e *env) claims(parent ovn.ID) ([]ovn.Claim, error) {

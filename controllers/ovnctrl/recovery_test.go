@@ -1,6 +1,7 @@
 package ovnctrl_test
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"slices"
@@ -8,6 +9,10 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/netclaim/netclaim/controllers/controllertest"
 	"github.com/netclaim/netclaim/controllers/ovnctrl"
@@ -127,6 +132,53 @@ func TestAnOldBackupOfTheDatabaseIsBroughtUpToDate(t *testing.T) {
 	testkit.Must(t, f.Restore(backup))
 	f.getsRows("red-NS discard sn_NS_b sp_NS_b 10.0.0.1/24")
 	f.ready(b)
+}
+
+func TestABackupFromBeforeAnUnderlayWasRenumberedIsBroughtUpToDate(t *testing.T) {
+	f := setup(t)
+	process := f.run()
+	public, red := f.public(), f.uplinked("red")
+	f.serve(public, red)
+	backup, err := f.Backup()
+	testkit.Must(t, err)
+	f.delete(red)
+	f.gone(red)
+	f.patch(public, `{"spec":{"cidrs":["198.51.100.0/24"],"addressRanges":["198.51.100.11-198.51.100.12"]}}`)
+	f.ready(public)
+	gap, red := f.uplinked("gap"), f.uplinked("red")
+	f.serve(gap, red)
+	f.delete(gap)
+	f.gone(gap)
+	rows := strings.Join(f.rows(), " ")
+	process.Stop()
+	testkit.Must(t, f.Restore(backup))
+
+	// The VPC comes first, and must not take its old address for its own.
+	early, served := f.controller(), make(chan error, 1)
+	early.Setup = func(mgr manager.Manager, _ func(http.RoundTripper) http.RoundTripper) error {
+		db, err := northbound.New(f.Address, f.db)
+		if err != nil {
+			return err
+		}
+		t.Cleanup(db.Close)
+		r, err := ovnctrl.New(mgr, db, f.opts)
+		if err != nil {
+			return err
+		}
+		return mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
+			_, err := r.VPC.Reconcile(ctx, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(red)})
+			served <- err
+			return nil
+		}))
+	}
+	process = plane.Run(t, early)
+	testkit.Must(t, <-served)
+	process.Stop()
+
+	f.run()
+	f.getsRows(rows)
+	f.ready(public, red)
+	testkit.Equal(t, []string{"198.51.100.12"}, red.Status.UplinkAddresses)
 }
 
 // strangers adds someone else's rows, and another instance's.

@@ -18,7 +18,8 @@ import (
 
 // sync applies a resource, and says which line it waits in if it must wait.
 func (e *env) sync(ctx context.Context, obj object) (shortage, controllers.Outcome) {
-	resource, err := parse(obj, e.holding(obj))
+	held := e.holding(obj)
+	resource, err := parse(obj, held)
 	if err != nil {
 		return shortage{}, report(obj, v1.FAILED, controllers.Invalid("InvalidSpec", err))
 	}
@@ -41,6 +42,9 @@ func (e *env) sync(ctx context.Context, obj object) (shortage, controllers.Outco
 
 	results, _ := e.ovn.Apply(ctx, resource) // the result has the error
 	result := results[0]
+	if held.staleIn(parent, result.UplinkAddresses) {
+		return shortage{}, controllers.Pending().After(controllers.PollInterval) // the status keeps what it holds
+	}
 	if result.Err == nil {
 		show(obj, result)
 		e.given.Store(resource.ID(), holdingInStatus(obj))
