@@ -44,7 +44,7 @@ var importRules = []struct{ packages, allowed, forbidden string }{
 	{packages: `^controllers/(egress|floatingip|ovn|clusterapi)ctrl$`, allowed: `.`, forbidden: testPackages + `|` + sdks},
 	{packages: `^controllers/baremetalctrl$`, allowed: `.`, forbidden: testPackages},
 	{packages: `^internal/inventory$`, allowed: `.`, forbidden: kubernetesClients + `|` + sdks},
-	{packages: `^cmd/`, allowed: `.`, forbidden: testPackages},
+	{packages: `^cmd/`, allowed: `.`, forbidden: testPackages + `|k8s.io/apiserver`},
 	{packages: `^(examples|internal)/`, allowed: `.`},
 }
 

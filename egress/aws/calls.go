@@ -8,8 +8,8 @@ import (
 
 type call[In, Out any] func(context.Context, *In, ...func(*ec2.Options)) (*Out, error)
 
-// calls stands in for the SDK's client. Once that is put into an interface, as
-// paginators do, the linker keeps all of its operations: a third of the command.
+// calls stands in for the SDK's client. Paginators put that into an interface,
+// and a program that looks up methods by name then links all its operations: 38 MB.
 type calls struct {
 	instances  call[ec2.DescribeInstancesInput, ec2.DescribeInstancesOutput]
 	subnets    call[ec2.DescribeSubnetsInput, ec2.DescribeSubnetsOutput]
