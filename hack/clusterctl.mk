@@ -1,22 +1,16 @@
 # The files that clusterctl installs the Cluster API provider from, laid out as a local repository.
 PROVIDER_VERSION ?= v0.1.0
-# clusterctl refuses an image name without a host.
-PROVIDER_IMAGE ?= localhost/netclaim:$(PROVIDER_VERSION)
 PROVIDER_DIR ?= $(BIN)/ipam-netclaim/$(PROVIDER_VERSION)
 PROVIDER_PARTS := config/clusterapi/namespace.yaml $(wildcard config/crd/ipam.netclaim.io_*.yaml) \
   config/rbac/clusterapi/role.yaml config/rbac/clusterapi/leader_election.yaml config/clusterapi/provider.yaml
 
-.PHONY: clusterctl clusterctl-image generate-capi-crds
+.PHONY: clusterctl generate-capi-crds
 
 clusterctl:
 	mkdir -p "$(PROVIDER_DIR)"
 	cp config/clusterapi/metadata.yaml "$(PROVIDER_DIR)"
-	for part in $(PROVIDER_PARTS); do echo ---; sed -e '/^---$$/{1d;}' -e 's|image: netclaim$$|image: $(PROVIDER_IMAGE)|' $$part || exit; done \
+	for part in $(PROVIDER_PARTS); do echo ---; sed -e '/^---$$/{1d;}' -e 's|image: netclaim$$|image: $(IMAGE)|' $$part || exit; done \
 	  > "$(PROVIDER_DIR)/ipam-components.yaml"
-
-clusterctl-image:
-	CGO_ENABLED=0 GOOS=linux go build -trimpath -o $(BIN)/image/netclaim ./cmd/netclaim
-	docker build -f config/clusterapi/Dockerfile -t $(PROVIDER_IMAGE) $(BIN)/image
 
 generate: generate-capi-crds
 

@@ -1,5 +1,6 @@
 # What users install: the image, release binaries, and kustomize bases rendered from the chart.
-IMAGE ?= localhost/netclaim:v0.1.0
+# clusterctl refuses an image name without a host.
+IMAGE ?= localhost/netclaim:$(PROVIDER_VERSION)
 PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 INSTALLERS := $(BIN)/installers/bin
 export PATH := $(INSTALLERS):$(PATH)

@@ -9,7 +9,6 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"runtime/debug"
 	"sync/atomic"
 
 	metal3 "github.com/metal3-io/baremetal-operator/apis/metal3.io/v1alpha1"
@@ -62,10 +61,6 @@ Only the leader serves the proxy, and /readyz passes only while it does.`,
 		certificate, err := certwatcher.New(certFile, keyFile)
 		if err != nil {
 			return fmt.Errorf("--proxy-cert and --proxy-key: %w", err)
-		}
-		// The broker's heap is small, so collecting often costs little.
-		if os.Getenv("GOGC") == "" {
-			debug.SetGCPercent(25)
 		}
 		cluster, err := config.GetConfig()
 		if err != nil {
