@@ -99,13 +99,14 @@ func NewServer(opts Options) *Server {
 			s.locked(func() { s.conn++ })
 		}
 	}
+	// Handlers read this, so it is set before they can run.
+	s.URL = map[bool]string{false: "http://", true: "https://"}[!opts.PlainHTTP] + s.http.Listener.Addr().String()
 	if opts.PlainHTTP {
 		s.http.Start()
 	} else {
 		s.http.StartTLS()
 		s.CABundle = string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: s.http.Certificate().Raw}))
 	}
-	s.URL = s.http.URL
 	return s
 }
 

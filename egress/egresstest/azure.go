@@ -32,7 +32,7 @@ func NewAzure() *Cloud {
 	}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{tenant}/v2.0/.well-known/openid-configuration", func(w http.ResponseWriter, r *http.Request) {
-		base := c.URL + "/" + r.PathValue("tenant")
+		base := "https://" + r.Host + "/" + r.PathValue("tenant")
 		reply(w, http.StatusOK, object{"issuer": base + "/v2.0", "token_endpoint": base + "/oauth2/v2.0/token", "authorization_endpoint": base + "/oauth2/v2.0/authorize"})
 	})
 	mux.HandleFunc("POST /{tenant}/oauth2/v2.0/token", func(w http.ResponseWriter, r *http.Request) {
@@ -86,7 +86,7 @@ func (c *Cloud) interfaces(r *http.Request) object {
 	if next == "" {
 		return object{"value": items}
 	}
-	return object{"value": items, "nextLink": c.URL + r.URL.Path + "?$skiptoken=" + next}
+	return object{"value": items, "nextLink": "https://" + r.Host + r.URL.Path + "?$skiptoken=" + next}
 }
 
 // network has the addresses only if it is asked to expand them.

@@ -85,6 +85,9 @@ func NewServer(opts Options) *Server {
 	}
 	s.http = httptest.NewUnstartedServer(http.HandlerFunc(s.serve))
 	s.http.Config.ErrorLog = log.New(io.Discard, "", 0)
+	// Handlers read these, so they are set before one can run.
+	base := map[bool]string{false: "http://", true: "https://"}[opts.TLS] + s.http.Listener.Addr().String()
+	s.AuthURL, s.NeutronURL = base+"/identity/v3", base+"/network"
 	if opts.TLS {
 		if opts.ClientCAs != nil {
 			s.http.TLS = &tls.Config{ClientCAs: opts.ClientCAs, ClientAuth: tls.RequireAndVerifyClientCert}
@@ -94,7 +97,6 @@ func NewServer(opts Options) *Server {
 	} else {
 		s.http.Start()
 	}
-	s.AuthURL, s.NeutronURL = s.http.URL+"/identity/v3", s.http.URL+"/network"
 	return s
 }
 

@@ -127,7 +127,8 @@ func (b *Book) Assign(name Name, uid types.UID, key PoolKey) (netip.Addr, error)
 	_, chosen := b.unseen[name]
 	choice := Holding{Pool: key, Network: existing.Network}
 	switch fixed, isFixed := a.pool.fixed[name]; {
-	case existing.Pool == key && existing.Addr.IsValid():
+	// A cooling IPAddress that the pool has dropped may be gone by now, unseen.
+	case existing.Pool == key && existing.Addr.IsValid() && (!existing.Cooling || a.pool.Contains(existing.Addr)):
 		choice.Addr = existing.Addr
 	case record.Pool == key && record.Addr.IsValid() && !a.pool.Contains(record.Addr) && !chosen:
 		return netip.Addr{}, fmt.Errorf("%s is %w", record.Addr, ipam.ErrOutsidePool)

@@ -187,3 +187,13 @@ func BenchmarkClaim(b *testing.B) {
 		})
 	}
 }
+
+func TestANewClaimDoesNotGetTheCoolingAddressThatThePoolHasDropped(t *testing.T) {
+	book, cooling := &clusterapi.Book{}, at("10.0.0.2")
+	cooling.Cooling = true
+	book.SetPool(parse(t, lan, `"addresses":["10.0.0.3-10.0.0.9"],"prefix":24`))
+	book.Observe(named("web"), clusterapi.Sighting{UID: "new", Stored: cooling})
+	addr, err := book.Assign(named("web"), "new", lan)
+	testkit.Must(t, err)
+	testkit.Equal(t, "10.0.0.3", addr.String())
+}

@@ -73,13 +73,14 @@ func NewServer(opts Options) *Server {
 	s.SetField(Field{Name: netbox.DefaultHashField})
 	s.http = httptest.NewUnstartedServer(s.handler())
 	s.http.Config.ErrorLog = log.New(io.Discard, "", 0)
+	// Handlers read this, so it is set before they can run.
+	s.URL = map[bool]string{false: "http://", true: "https://"}[opts.TLS] + s.http.Listener.Addr().String()
 	if opts.TLS {
 		s.http.StartTLS()
 		s.CACert = pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: s.http.Certificate().Raw})
 	} else {
 		s.http.Start()
 	}
-	s.URL = s.http.URL
 	return s
 }
 
