@@ -72,6 +72,10 @@ func (o Outcome) After(d time.Duration) Outcome {
 	return o
 }
 
+// Delay returns after how long the resource is tried again, and 0 if only a
+// watch does that. It lets one outcome take over the timing of another.
+func (o Outcome) Delay() time.Duration { return o.after }
+
 // Warn adds a Warning event, which is emitted only if the outcome changes the
 // Ready condition or the generation that it has observed.
 func (o Outcome) Warn(reason, message string) Outcome {

@@ -49,7 +49,6 @@ func run(ctx context.Context, names []string, stay bool) (err error) {
 	}
 	var types runtime.SchemeBuilder
 	plane := &controllertest.ControlPlane{CRDs: crd.FS, ModuleCRDs: map[string][]string{}, AddToScheme: types.AddToScheme}
-	chosen = slices.DeleteFunc(chosen, func(p part) bool { return p.run == nil })
 	for _, p := range chosen {
 		types.Register(p.addToScheme)
 		plane.MoreCRDs = append(plane.MoreCRDs, p.crds)
