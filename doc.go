@@ -13,6 +13,8 @@
 //     custom resource, and below it the reference controllers.
 //   - [github.com/netclaim/netclaim/conditions]: conditions and events,
 //     reported once per change.
+//   - [github.com/netclaim/netclaim/simtest]: faults and request counts for the
+//     simulators, which are in each domain's ...test package.
 //
 // Imports point down: ipam needs no Kubernetes, a domain package decides and
 // imports no client, and only the controllers import controller-runtime.

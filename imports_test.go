@@ -19,17 +19,18 @@ const (
 	kubernetesClients = `sigs.k8s.io/controller-runtime|k8s.io/client-go`
 	sdks              = `github.com/(aws|Azure|gophercloud|ovn-kubernetes|stmcginnis)`
 	domains           = `ipam|netbox|egress|floatingip|ovn|baremetal`
-	testPackages      = `(controllers|` + domains + `)/.*test$|internal/testkit`
+	testPackages      = `(controllers|` + domains + `)/.*test$|simtest|internal/testkit`
 )
 
 // The first rule that matches a package says what it may depend on, beside
 // the standard library. A package without a rule fails the test.
 var importRules = []struct{ packages, allowed, forbidden string }{
-	{packages: `^(ipam|internal/batch|config/.*)$`, allowed: `go4.org/netipx`},
+	{packages: `^(ipam|simtest|internal/batch|config/.*)$`, allowed: `go4.org/netipx`},
 	{packages: `/api/`, allowed: apimachinery},
 	{packages: `^ipam/clusterapi$`, allowed: pure + `|` + apimachinery + `|ipam/api|netbox$`},
 	{packages: `^netbox$`, allowed: pure},
-	{packages: `^netbox/netbox(api|test)$`, allowed: pure + `|netbox$`},
+	{packages: `^netbox/netboxapi$`, allowed: pure + `|netbox$`},
+	{packages: `^netbox/netboxtest$`, allowed: pure + `|netbox$|simtest`},
 	{packages: `^egress$`, allowed: pure + `|` + apiTypes + `|egress/api`},
 	{packages: `^floatingip$`, allowed: pure + `|` + apiTypes + `|floatingip/api`},
 	{packages: `^ovn$`, allowed: pure + `|` + apiTypes + `|ovn/api`},

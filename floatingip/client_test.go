@@ -12,6 +12,7 @@ import (
 	"github.com/netclaim/netclaim/floatingip/neutron"
 	"github.com/netclaim/netclaim/floatingip/neutrontest"
 	"github.com/netclaim/netclaim/internal/testkit"
+	"github.com/netclaim/netclaim/simtest"
 )
 
 // A fixture is a simulator with a routed network, and a client.
@@ -80,7 +81,7 @@ func each(claims []floatingip.Claim, act func(*floatingip.Claim)) {
 }
 
 func TestAThousandAddressesCostOneWriteEachAndOneListAtRest(t *testing.T) {
-	f := setup(t, neutrontest.Options{MaxPage: 400})
+	f := setup(t, neutrontest.Options{MaxPageSize: 400})
 	claims := make([]floatingip.Claim, 1000)
 	for i := range claims {
 		claims[i] = f.onServer(fmt.Sprint("s", i))
@@ -143,7 +144,7 @@ func TestNetworksAndSubnetsAreFoundAsPeopleWriteThem(t *testing.T) {
 
 func TestANetworkThatIsMadeAgainUnderItsNameIsFound(t *testing.T) {
 	f := setup(t, neutrontest.Options{})
-	f.SetFault(neutrontest.Once(http.MethodGet, "networks", func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+	f.SetFault(simtest.Once(http.MethodGet, "networks", func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 		fmt.Fprint(w, `{"networks":[{"id":"deleted","name":"public"}]}`)
 	}))
 	testkit.Equal(t, f.public.ID, f.sync(new(claim("web"))).NetworkID)
@@ -199,11 +200,11 @@ func TestAHundredTriesWithoutARouterAddNoAddress(t *testing.T) {
 func TestAnAttachThatLandsBeforeItsRetryIsKeptIfItIsOurs(t *testing.T) {
 	f := setup(t, neutrontest.Options{})
 	c, later := f.onServer("a"), make(chan func(), 1)
-	f.SetFault(neutrontest.Once(http.MethodPost, "floatingips", neutrontest.Postpone(later)))
+	f.SetFault(simtest.Once(http.MethodPost, "floatingips", simtest.Postpone(later)))
 	_, err := f.Sync(t.Context(), c)
 	testkit.Fails(t, err, floatingip.ErrUnavailable)
-	before := func(act func()) neutrontest.Fault {
-		return neutrontest.Once(http.MethodPost, "floatingips", func(w http.ResponseWriter, r *http.Request, sim http.Handler) { act(); sim.ServeHTTP(w, r) })
+	before := func(act func()) simtest.Fault {
+		return simtest.Once(http.MethodPost, "floatingips", func(w http.ResponseWriter, r *http.Request, sim http.Handler) { act(); sim.ServeHTTP(w, r) })
 	}
 	f.SetFault(before(<-later))
 	got := f.sync(&c)
@@ -236,7 +237,7 @@ func TestAListThatIsOlderThanOurWritesDoesNotUndoThem(t *testing.T) {
 	f := setup(t, neutrontest.Options{})
 	old, fresh := claim("old"), claim("fresh")
 	f.sync(&old)
-	f.SetFault(neutrontest.Once(http.MethodGet, "floatingips", func(w http.ResponseWriter, r *http.Request, sim http.Handler) {
+	f.SetFault(simtest.Once(http.MethodGet, "floatingips", func(w http.ResponseWriter, r *http.Request, sim http.Handler) {
 		sim.ServeHTTP(w, r) // the reply leaves when this function returns
 		f.sync(new(fresh))
 		if _, err := f.Release(r.Context(), old); err != nil {
@@ -261,7 +262,7 @@ func TestAnAddressThatAnotherProcessMadeIsNotTakenForLost(t *testing.T) {
 func TestAFailedListCreatesAndReleasesNothing(t *testing.T) {
 	for _, collection := range []string{"floatingips", "networks", "ports"} {
 		f := setup(t, neutrontest.Options{})
-		f.SetFault(neutrontest.On(http.MethodGet, collection, neutrontest.Down))
+		f.SetFault(simtest.On(http.MethodGet, collection, simtest.Down))
 		_, err := f.Sync(t.Context(), f.onServer("a"))
 		testkit.Fails(t, err, floatingip.ErrUnavailable, "cannot list "+collection)
 		testkit.Equal(t, 0, f.Writes())
@@ -281,7 +282,7 @@ func TestClaimsForOneExistingAddressDoNotFight(t *testing.T) {
 	f := setup(t, neutrontest.Options{})
 	f.SetFault(func(w http.ResponseWriter, r *http.Request, sim http.Handler) {
 		r.Header.Del("If-Match") // on real databases it is no lock
-		neutrontest.Slow(time.Millisecond)(w, r, sim)
+		simtest.Slow(time.Millisecond)(w, r, sim)
 	})
 	ip := f.AddAddress(f.public, "", "").IP.String()
 	claims := []floatingip.Claim{f.onServer("a"), f.onServer("b"), f.onServer("c")}

@@ -10,6 +10,7 @@ import (
 	"github.com/netclaim/netclaim/floatingip"
 	"github.com/netclaim/netclaim/floatingip/neutrontest"
 	"github.com/netclaim/netclaim/internal/testkit"
+	"github.com/netclaim/netclaim/simtest"
 )
 
 // The model is a map: each claim that exists has one address, on its server,
@@ -17,7 +18,7 @@ import (
 func TestClaimsConvergeWhateverIsLostOrLate(t *testing.T) {
 	for seed := range uint64(40) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			random, f := rand.New(rand.NewPCG(seed, 0)), setup(t, neutrontest.Options{MaxPage: 3})
+			random, f := rand.New(rand.NewPCG(seed, 0)), setup(t, neutrontest.Options{MaxPageSize: 3})
 			foreign := f.AddAddress(f.public, f.AddPort(f.private, "stranger").ID, "")
 			claims, later := map[string]*floatingip.Claim{}, make(chan func(), 1000)
 			sync := func(c *floatingip.Claim) error {
@@ -32,8 +33,8 @@ func TestClaimsConvergeWhateverIsLostOrLate(t *testing.T) {
 			}
 			for step := range 40 {
 				method := []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete}[random.IntN(4)]
-				faults := []neutrontest.Fault{neutrontest.Down, neutrontest.LoseReply, neutrontest.Postpone(later)}
-				f.SetFault(neutrontest.Once(method, "/v2.0/", faults[random.IntN(3)]))
+				faults := []simtest.Fault{simtest.Down, simtest.LoseReply, simtest.Postpone(later)}
+				f.SetFault(simtest.Once(method, "/v2.0/", faults[random.IntN(3)]))
 				name := fmt.Sprint("c", random.IntN(3))
 				switch c, act := claims[name], random.IntN(7); {
 				case c == nil:

@@ -9,6 +9,7 @@ import (
 	"github.com/netclaim/netclaim/internal/testkit"
 	"github.com/netclaim/netclaim/netbox"
 	"github.com/netclaim/netclaim/netbox/netboxtest"
+	"github.com/netclaim/netclaim/simtest"
 )
 
 func TestAClaimGetsOneObjectUntilReleased(t *testing.T) {
@@ -281,7 +282,7 @@ func TestOlderReleasesGiveTheSameValues(t *testing.T) {
 				testkit.Must(t, f.client.Release(t.Context(), claimOf(kind, "a")))
 			}
 			// The mask is corrected by a second request, which can fail.
-			f.SetFault(netboxtest.Once("PATCH", "", netboxtest.Down))
+			f.SetFault(simtest.Once("PATCH", "", simtest.Down))
 			f.claimFails(claimOf(netbox.Address, "a"), netbox.ErrUnavailable)
 			testkit.Equal(t, "10.0.0.1/32", f.claim(claimOf(netbox.Address, "a")).Value.String())
 		})

@@ -11,6 +11,7 @@ import (
 	"github.com/netclaim/netclaim/netbox"
 	"github.com/netclaim/netclaim/netbox/netboxapi"
 	"github.com/netclaim/netclaim/netbox/netboxtest"
+	"github.com/netclaim/netclaim/simtest"
 )
 
 const (
@@ -27,7 +28,7 @@ type fixture struct {
 	client *netbox.Client
 	parent netboxtest.Object
 	// fault, if set, is in force during together.
-	fault netboxtest.Fault
+	fault simtest.Fault
 }
 
 func setup(t *testing.T) *fixture { return setupWith(t, netboxtest.Options{}) }

@@ -16,11 +16,12 @@ import (
 	"github.com/netclaim/netclaim/internal/testkit"
 	"github.com/netclaim/netclaim/netbox"
 	"github.com/netclaim/netclaim/netbox/netboxtest"
+	"github.com/netclaim/netclaim/simtest"
 )
 
 func TestALostReplyLeadsToALookUp(t *testing.T) {
 	eachKind(t, func(t *testing.T, f *fixture, kind netbox.Kind) {
-		f.SetFault(netboxtest.Once("POST", "", netboxtest.LoseReply))
+		f.SetFault(simtest.Once("POST", "", simtest.LoseReply))
 		claim := claimOf(kind, "a")
 		testkit.Equal(t, firstValue[kind], f.claim(claim).Value.String())
 		f.wantValues(kind, firstValue[kind])
@@ -32,7 +33,7 @@ func TestALostReplyLeadsToALookUp(t *testing.T) {
 // returns the function that makes it land.
 func (f *fixture) postponed(claim netbox.Claim) (land func()) {
 	later := make(chan func(), 1)
-	f.SetFault(netboxtest.Once("POST", "", netboxtest.Postpone(later)))
+	f.SetFault(simtest.Once("POST", "", simtest.Postpone(later)))
 	f.claimFails(claim, netbox.ErrUnavailable)
 	return <-later
 }
@@ -74,7 +75,7 @@ func TestAPredecessorsRequestThatLandsFirstWins(t *testing.T) {
 	f, claim := setup(t), claimOf(netbox.Address, "a")
 	land := f.postponed(claim)
 	f.client = f.newClient(netbox.Options{})
-	f.SetFault(netboxtest.Once("POST", "", func(w http.ResponseWriter, r *http.Request, simulator http.Handler) {
+	f.SetFault(simtest.Once("POST", "", func(w http.ResponseWriter, r *http.Request, simulator http.Handler) {
 		land()
 		simulator.ServeHTTP(w, r)
 	}))
@@ -124,7 +125,7 @@ func TestARangeWaitsForAnAllocationThatIsNotYetVisible(t *testing.T) {
 	}()
 	<-chosen
 	// The address commits when the range asks for the lock, or else too late.
-	f.SetFault(netboxtest.Once("POST", "ip-addresses", func(w http.ResponseWriter, r *http.Request, simulator http.Handler) {
+	f.SetFault(simtest.Once("POST", "ip-addresses", func(w http.ResponseWriter, r *http.Request, simulator http.Handler) {
 		release()
 		simulator.ServeHTTP(w, r)
 	}))
@@ -136,7 +137,7 @@ func TestARangeWaitsForAnAllocationThatIsNotYetVisible(t *testing.T) {
 
 func TestAnAddressIsChosenAgainIfARangeTookItMeanwhile(t *testing.T) {
 	f := setup(t)
-	f.SetFault(netboxtest.Once("POST", "available-ips", func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+	f.SetFault(simtest.Once("POST", "available-ips", func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 		f.Add(netboxtest.Object{Kind: netbox.Range, Value: "10.0.0.1-10.0.0.3", Populated: true})
 		http.Error(w, `[{"address":["Cannot create IP address 10.0.0.1/32 inside range 10.0.0.1-3/32."]}]`, http.StatusBadRequest)
 	}))
@@ -147,7 +148,7 @@ func TestARangeRefusedForARivalThatHasGoneTriesAgain(t *testing.T) {
 	for _, method := range []string{"POST", "PATCH"} {
 		t.Run(method, func(t *testing.T) {
 			f := setup(t)
-			f.SetFault(netboxtest.Once(method, "ip-ranges", func(w http.ResponseWriter, r *http.Request, simulator http.Handler) {
+			f.SetFault(simtest.Once(method, "ip-ranges", func(w http.ResponseWriter, r *http.Request, simulator http.Handler) {
 				rival := f.Add(netboxtest.Object{Kind: netbox.Range, Value: "10.0.0.2-10.0.0.3"})
 				simulator.ServeHTTP(w, r)
 				f.Remove(netbox.Range, rival.ID)
@@ -160,7 +161,7 @@ func TestARangeRefusedForARivalThatHasGoneTriesAgain(t *testing.T) {
 
 func TestOnlyAnUnconfirmedRangeGivesWay(t *testing.T) {
 	f, claim := setup(t), claimOf(netbox.Range, "a")
-	f.SetFault(netboxtest.Once("PATCH", "", netboxtest.Down))
+	f.SetFault(simtest.Once("PATCH", "", simtest.Down))
 	f.claimFails(claim, netbox.ErrUnavailable)
 	f.Add(netboxtest.Object{Kind: netbox.Address, Value: "10.0.0.1"})
 	f.client = f.newClient(netbox.Options{})
@@ -249,9 +250,9 @@ func TestRandomCallsThroughAFlakyNetBoxLeaveExactlyWhatIsClaimed(t *testing.T) {
 				mu.Unlock()
 				switch roll {
 				case 0:
-					netboxtest.Down(w, r, simulator)
+					simtest.Down(w, r, simulator)
 				case 1:
-					netboxtest.LoseReply(w, r, simulator)
+					simtest.LoseReply(w, r, simulator)
 				default:
 					simulator.ServeHTTP(w, r)
 				}
@@ -311,8 +312,8 @@ func TestRandomCallsThroughAFlakyNetBoxLeaveExactlyWhatIsClaimed(t *testing.T) {
 }
 
 func TestWritesThatCannotSucceedAreNotTriedForEveryClaim(t *testing.T) {
-	for name, refuse := range map[string]netboxtest.Fault{
-		"no reply": netboxtest.Down,
+	for name, refuse := range map[string]simtest.Fault{
+		"no reply": simtest.Down,
 		"no permission": func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 			http.Error(w, `{"detail":"no"}`, http.StatusForbidden)
 		},

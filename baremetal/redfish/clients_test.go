@@ -49,7 +49,7 @@ func TestOtherPeoplesClientsWorkThroughTheProxy(t *testing.T) {
 				t.Parallel()
 				f := setup(t, dialects[dialect])
 				// All of httptest's servers have one certificate.
-				ca := newBMC(t, redfishtest.Options{}).CABundle
+				ca := string(newBMC(t, redfishtest.Options{}).CACert)
 				do := client.start(t, endpoint{f.server.URL, f.username, f.password, ca, f.server.Client()})
 				provision(t, do, f.bmc)
 				testkit.Equal(t, "403", do("other"))
@@ -57,7 +57,7 @@ func TestOtherPeoplesClientsWorkThroughTheProxy(t *testing.T) {
 				f.proxy.Revoke("a")
 				testkit.Equal(t, "401", do("on"))
 				testkit.Equal(t, false, f.bmc.System("1").On)
-				for _, request := range f.bmc.Requests() {
+				for _, request := range f.bmc.Log() {
 					if strings.Contains(request, "/Systems/2") || strings.Contains(request, "Account") {
 						t.Errorf("the BMC saw %s", request)
 					}
@@ -68,7 +68,7 @@ func TestOtherPeoplesClientsWorkThroughTheProxy(t *testing.T) {
 		t.Run(client.name+"/direct", func(t *testing.T) {
 			t.Parallel()
 			bmc := newBMC(t, dialects["plain"])
-			do := client.start(t, endpoint{bmc.URL, redfishtest.Username, redfishtest.Password, bmc.CABundle, bmc.Client()})
+			do := client.start(t, endpoint{bmc.URL, redfishtest.Username, redfishtest.Password, string(bmc.CACert), bmc.Client()})
 			provision(t, do, bmc)
 			testkit.Equal(t, "ok", do("other"))
 			testkit.Equal(t, "ok", do("account"))

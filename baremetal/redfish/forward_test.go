@@ -11,11 +11,12 @@ import (
 	"github.com/netclaim/netclaim/baremetal"
 	"github.com/netclaim/netclaim/baremetal/redfishtest"
 	"github.com/netclaim/netclaim/internal/testkit"
+	"github.com/netclaim/netclaim/simtest"
 )
 
 const getSystem = "GET " + v1 + "/Systems/1"
 
-func answerAt(path string, h http.HandlerFunc) redfishtest.Fault {
+func answerAt(path string, h http.HandlerFunc) simtest.Fault {
 	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		if r.URL.Path == path {
 			next = h
@@ -92,7 +93,7 @@ func TestNoRedirectLeadsToAnotherHost(t *testing.T) {
 	f.bmc.SetFault(answerAt(v1+"/Systems/1", http.RedirectHandler(other.URL+v1+"/Systems/1", http.StatusFound).ServeHTTP))
 	f.want(http.StatusBadGateway, getSystem)
 	testkit.Fails(t, f.proxy.Reset(t.Context(), f.bmc.BMC("1")), nil, "another host")
-	testkit.Equal(t, nil, other.Requests())
+	testkit.Equal(t, nil, other.Log())
 }
 
 func TestABMCThatCannotBeUsedIsABadGateway(t *testing.T) {
@@ -123,7 +124,7 @@ func TestOneConnectionAndSessionServeAllLeasesOnABMC(t *testing.T) {
 	}
 	f.proxy.Revoke("a")
 	testkit.Must(t, f.proxy.Reset(t.Context(), f.bmc.BMC("1")))
-	testkit.Equal(t, redfishtest.Usage{Connections: 1, Logins: 1, Sessions: 1}, f.bmc.Usage())
+	testkit.Equal(t, []int{1, 1, 1}, []int{f.bmc.Connections(), f.bmc.Logins(), f.bmc.Sessions()})
 
 	f.bmc.SetPassword(redfishtest.Password) // which ends the session
 	var all sync.WaitGroup
@@ -131,9 +132,9 @@ func TestOneConnectionAndSessionServeAllLeasesOnABMC(t *testing.T) {
 		all.Go(func() { second.want(http.StatusOK, under("GET Systems/2")) })
 	}
 	all.Wait()
-	testkit.Equal(t, 2, f.bmc.Usage().Logins)
+	testkit.Equal(t, 2, f.bmc.Logins())
 	f.proxy.Close()
-	testkit.Equal(t, 0, f.bmc.Usage().Sessions)
+	testkit.Equal(t, 0, f.bmc.Sessions())
 }
 
 func TestARefusalOfOurCredentialsIsReportedAndNotRepeated(t *testing.T) {
@@ -143,10 +144,10 @@ func TestARefusalOfOurCredentialsIsReportedAndNotRepeated(t *testing.T) {
 		f.bmc.SetPassword("changed")
 		f.want(http.StatusBadGateway, getSystem)
 		testkit.Fails(t, f.report(), nil, "refuses the credentials")
-		before := f.bmc.Requests()
+		before := f.bmc.Log()
 		f.want(http.StatusBadGateway, getSystem)
 		testkit.Fails(t, f.proxy.Reset(t.Context(), f.bmc.BMC("1")), nil, "refuses the credentials")
-		testkit.Equal(t, before, f.bmc.Requests())
+		testkit.Equal(t, before, f.bmc.Log())
 
 		bmc := f.bmc.BMC("1")
 		bmc.Password = "changed"

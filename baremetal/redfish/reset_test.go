@@ -22,9 +22,9 @@ func TestResetLeavesOneSystemOffAndEmpty(t *testing.T) {
 			testkit.Equal(t, redfishtest.System{}, f.bmc.System("2"))
 			testkit.Equal(t, inUse, f.bmc.System("1"))
 
-			before := len(f.bmc.Requests())
+			before := len(f.bmc.Log())
 			testkit.Must(t, f.proxy.Reset(t.Context(), f.bmc.BMC("2")))
-			for _, request := range f.bmc.Requests()[before:] {
+			for _, request := range f.bmc.Log()[before:] {
 				testkit.Contains(t, request, "GET ")
 			}
 		})

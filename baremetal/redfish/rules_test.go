@@ -35,7 +35,7 @@ func TestWhatIsNotAllowedNeverReachesTheBMC(t *testing.T) {
 	f.want(http.StatusForbidden, "GET /console")
 	f.want(http.StatusBadRequest, under(`PATCH Systems/1 {"Boot":{}} {"Oem":{}}`))
 	f.want(http.StatusRequestEntityTooLarge, under(`PATCH Systems/1 {"Boot":"`+strings.Repeat("x", 64<<10)+`"}`))
-	testkit.Equal(t, nil, f.bmc.Requests())
+	testkit.Equal(t, nil, f.bmc.Log())
 }
 
 func TestALeaseSeesItsSystemAndWhatThatLinksTo(t *testing.T) {
@@ -53,14 +53,14 @@ func TestALeaseSeesItsSystemAndWhatThatLinksTo(t *testing.T) {
 	second.want(http.StatusNoContent, under(`PATCH Systems/2/SecureBoot {"SecureBootEnable":true}`))
 	testkit.Equal(t, true, f.bmc.System("2").SecureBoot)
 
-	before := f.bmc.Requests()
+	before := f.bmc.Log()
 	for _, line := range []string{
 		"GET Managers/1", "GET Chassis/1/Power", "GET Managers/1/VirtualMedia",
 		`PATCH Managers/1/VirtualMedia/Cd {"Image":"x"}`, `PATCH Systems/2/Bios/Settings {"Boot":{}}`,
 	} {
 		second.want(http.StatusForbidden, under(line))
 	}
-	testkit.Equal(t, before, f.bmc.Requests())
+	testkit.Equal(t, before, f.bmc.Log())
 }
 
 func TestTheMediaOfASharedManagerAreRefused(t *testing.T) {

@@ -22,7 +22,7 @@ func TestOnlyTheRootIsPublic(t *testing.T) {
 	f.want(http.StatusUnauthorized, under("GET SessionService/Sessions"))
 	f.username, f.password = redfishtest.Username, redfishtest.Password
 	f.want(http.StatusUnauthorized, getSystem)
-	testkit.Equal(t, nil, f.bmc.Requests())
+	testkit.Equal(t, nil, f.bmc.Log())
 }
 
 func TestASessionIsItsLeasesAlone(t *testing.T) {

@@ -8,17 +8,14 @@ package redfishtest
 
 import (
 	"cmp"
-	"encoding/pem"
-	"io"
-	"log"
-	"net"
 	"net/http"
-	"net/http/httptest"
+	"path"
 	"slices"
 	"strconv"
 	"sync"
 
 	"github.com/netclaim/netclaim/baremetal"
+	"github.com/netclaim/netclaim/simtest"
 )
 
 // The credentials that a new Server accepts.
@@ -46,7 +43,7 @@ type Options struct {
 	Tasks bool
 	// NoSessions leaves only Basic authentication.
 	NoSessions bool
-	// PlainHTTP turns TLS off.
+	// PlainHTTP turns off TLS, which a BMC serves by default.
 	PlainHTTP bool
 }
 
@@ -63,28 +60,24 @@ type System struct {
 	SecureBoot bool
 }
 
-// A Fault handles a request in the server's place. It may call next.
-type Fault func(w http.ResponseWriter, r *http.Request, next http.Handler)
-
 // A Server is a running BMC. It is safe for concurrent use.
 type Server struct {
-	// URL is the scheme, host and port, and CABundle its certificate as PEM.
-	URL, CABundle string
+	// Server has the URL, counts requests, takes faults, and must be closed. Its
+	// Logins are the requests for a session.
+	simtest.Server
 
 	opts Options
-	http *httptest.Server
 	mux  *http.ServeMux
 
-	mu                  sync.Mutex
-	password            string
-	systems             map[string]*System
-	sessions            map[string]string // of tokens, by id
-	logins, tasks, conn int
-	requests            []string
-	fault               Fault
+	mu            sync.Mutex
+	password      string
+	systems       map[string]*System
+	sessions      map[string]string // of tokens, by id
+	logins, tasks int
+	log           []string
 }
 
-// NewServer starts a BMC. Call Close when done.
+// NewServer starts a BMC. Close it when done.
 func NewServer(opts Options) *Server {
 	opts.Systems = cmp.Or(opts.Systems, 1)
 	s := &Server{opts: opts, password: Password, systems: map[string]*System{}, sessions: map[string]string{}}
@@ -92,32 +85,12 @@ func NewServer(opts Options) *Server {
 		s.systems[strconv.Itoa(i+1)] = &System{}
 	}
 	s.route()
-	s.http = httptest.NewUnstartedServer(http.HandlerFunc(s.receive))
-	s.http.Config.ErrorLog = log.New(io.Discard, "", 0)
-	s.http.Config.ConnState = func(_ net.Conn, state http.ConnState) {
-		if state == http.StateNew {
-			s.locked(func() { s.conn++ })
-		}
-	}
-	// Handlers read this, so it is set before they can run.
-	s.URL = map[bool]string{false: "http://", true: "https://"}[!opts.PlainHTTP] + s.http.Listener.Addr().String()
-	if opts.PlainHTTP {
-		s.http.Start()
-	} else {
-		s.http.StartTLS()
-		s.CABundle = string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: s.http.Certificate().Raw}))
-	}
+	simtest.Start(&s.Server, http.HandlerFunc(s.receive), simtest.Options{
+		TLS:     !opts.PlainHTTP,
+		IsLogin: func(r *http.Request) bool { return r.Method == http.MethodPost && path.Base(r.URL.Path) == "Sessions" },
+	})
 	return s
 }
-
-// Close stops the server.
-func (s *Server) Close() {
-	s.http.CloseClientConnections()
-	s.http.Close()
-}
-
-// Client returns a client that trusts the server.
-func (s *Server) Client() *http.Client { return s.http.Client() }
 
 // Address returns a system's address as a Baremetaldef has it.
 func (s *Server) Address(id string) string {
@@ -130,7 +103,7 @@ func (s *Server) BMC(id string) baremetal.BMC {
 	if err != nil {
 		panic("redfishtest: " + err.Error())
 	}
-	return baremetal.BMC{Address: address, Username: Username, Password: Password, CABundle: s.CABundle}
+	return baremetal.BMC{Address: address, Username: Username, Password: Password, CABundle: string(s.CACert)}
 }
 
 // System returns the state of a system, which must exist.
@@ -147,28 +120,16 @@ func (s *Server) SetPassword(password string) {
 	s.locked(func() { s.password = password; clear(s.sessions) })
 }
 
-// SetFault has f handle all further requests; nil ends that.
-func (s *Server) SetFault(f Fault) { s.locked(func() { s.fault = f }) }
-
-// Unreachable is the [Fault] that drops every connection.
-func Unreachable(http.ResponseWriter, *http.Request, http.Handler) { panic(http.ErrAbortHandler) }
-
-// Requests returns every request so far, as "METHOD /path".
-func (s *Server) Requests() (requests []string) {
-	s.locked(func() { requests = slices.Clone(s.requests) })
+// Log returns every request that has got past the fault, as "METHOD /path".
+func (s *Server) Log() (requests []string) {
+	s.locked(func() { requests = slices.Clone(s.log) })
 	return requests
 }
 
-// Usage counts what clients have taken up.
-type Usage struct {
-	// Connections and Logins are all so far, and Sessions those still open.
-	Connections, Logins, Sessions int
-}
-
-// Usage returns the counts.
-func (s *Server) Usage() (u Usage) {
-	s.locked(func() { u = Usage{s.conn, s.logins, len(s.sessions)} })
-	return u
+// Sessions returns how many sessions are open.
+func (s *Server) Sessions() (n int) {
+	s.locked(func() { n = len(s.sessions) })
+	return n
 }
 
 func (s *Server) locked(f func()) {
@@ -178,11 +139,6 @@ func (s *Server) locked(f func()) {
 }
 
 func (s *Server) receive(w http.ResponseWriter, r *http.Request) {
-	var fault Fault
-	s.locked(func() { s.requests, fault = append(s.requests, r.Method+" "+r.URL.Path), s.fault })
-	if fault != nil {
-		fault(w, r, http.HandlerFunc(s.serve))
-		return
-	}
+	s.locked(func() { s.log = append(s.log, r.Method+" "+r.URL.Path) })
 	s.serve(w, r)
 }

@@ -148,8 +148,8 @@ func BenchmarkProxy(b *testing.B) {
 			b.ReportMetric(medians[2]-medians[0], "µs/proxy-adds")
 			b.ReportMetric((medians[2]-medians[0])/(medians[1]-medians[0]), "ratio")
 			// Each of the three paths has one.
-			b.ReportMetric(float64(sim.Usage().Connections), "connections")
-			b.ReportMetric(float64(sim.Usage().Logins), "logins")
+			b.ReportMetric(float64(sim.Connections()), "connections")
+			b.ReportMetric(float64(sim.Logins()), "logins")
 		})
 	}
 }

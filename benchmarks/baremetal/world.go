@@ -80,7 +80,7 @@ func (b *bench) newWorld(ctx context.Context, servers, users int) (*world, error
 		namespace(w.namespace),
 		rig.Each(servers, func(i int) error {
 			w.servers[i] = &v1alpha1.Baremetaldef{ObjectMeta: named(w.namespace, fmt.Sprintf("host-%05d", i)), Spec: v1alpha1.BaremetaldefSpec{
-				BMC:            v1alpha1.BMC{Address: bmc.Address(fmt.Sprint(i + 1)), CredentialsName: "login", CABundle: bmc.CABundle},
+				BMC:            v1alpha1.BMC{Address: bmc.Address(fmt.Sprint(i + 1)), CredentialsName: "login", CABundle: string(bmc.CACert)},
 				BootMACAddress: net.HardwareAddr{2, 0, 0, byte(i >> 16), byte(i >> 8), byte(i)}.String(), Interfaces: []string{"eno1", "eno2"},
 			}}
 			w.servers[i].Labels = map[string]string{"rack": fmt.Sprint("r", i/40), "gen": fmt.Sprint(4 + i%2)}

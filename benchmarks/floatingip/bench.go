@@ -53,9 +53,9 @@ func (b *bench) connect() error {
 		b.Cloud, b.title, neutronURL = project, "real Neutron", project.NeutronURL
 	} else {
 		// Few clouds allow pages that are larger.
-		sim := neutrontest.NewServer(neutrontest.Options{MaxPage: 1000})
+		sim := neutrontest.NewServer(neutrontest.Options{MaxPageSize: 1000})
 		b.AtEnd(sim.Close)
-		b.Cloud, b.title, neutronURL = sim, "simulator", sim.NeutronURL
+		b.Cloud, b.title, neutronURL = sim, "simulator", sim.NeutronURL()
 	}
 	// RFC 2544 sets this range aside for benchmarks.
 	b.public, b.private = b.AddExternalNetwork("public", "198.18.0.0/15"), b.AddNetwork("private", "10.0.0.0/16")

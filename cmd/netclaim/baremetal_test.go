@@ -117,6 +117,5 @@ func TestOnlyTheLeaderServesTheProxyAndIsReady(t *testing.T) {
 		answers("http://"+probes+"/healthz", http.StatusOK)
 		answers("http://"+probes+"/readyz", http.StatusInternalServerError)
 	}()
-	usage := bmc.Usage()
-	testkit.Equal(t, []int{1, 0}, []int{usage.Logins, usage.Sessions})
+	testkit.Equal(t, []int{1, 0}, []int{bmc.Logins(), bmc.Sessions()})
 }

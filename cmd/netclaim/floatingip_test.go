@@ -22,6 +22,7 @@ import (
 	"github.com/netclaim/netclaim/floatingip/api/v1beta1"
 	"github.com/netclaim/netclaim/floatingip/neutrontest"
 	"github.com/netclaim/netclaim/internal/testkit"
+	"github.com/netclaim/netclaim/simtest"
 )
 
 func TestAWrongFloatingIPSettingGivesOneClearMessage(t *testing.T) {
@@ -74,7 +75,7 @@ func TestTwoFloatingIPReplicasServeASetWithOneWriter(t *testing.T) {
 		})
 	}
 
-	sim.SetFault(neutrontest.Down)
+	sim.SetFault(simtest.Down)
 	for range 2 {
 		cmd, out := netclaim(t, "run floatingip --instance=a --leader-elect --metrics-addr=127.0.0.1:0 --health-probe-bind-address=0 --zap-log-level=debug --kubeconfig="+path,
 			append(sim.Environ(), "POD_NAMESPACE="+set.Namespace)...)

@@ -22,6 +22,7 @@ import (
 	"github.com/netclaim/netclaim/netbox"
 	v1 "github.com/netclaim/netclaim/netbox/api/v1"
 	"github.com/netclaim/netclaim/netbox/netboxtest"
+	"github.com/netclaim/netclaim/simtest"
 )
 
 // TestMain lets the test binary stand in for the command.
@@ -108,7 +109,7 @@ func TestTheCommandServesClaimsAsLeaderUnderTheShippedRoles(t *testing.T) {
 	testkit.Contains(t, out.String(), "NetBox: allocate a /32 address in 10.0.0.0/24")
 	testkit.Equal(t, 0, sim.Writes())
 
-	sim.SetFault(netboxtest.Down)
+	sim.SetFault(simtest.Down)
 	cmd, out = netclaim(t, args, env...)
 	testkit.Must(t, cmd.Start())
 	says(http.StatusText(http.StatusBadGateway))

@@ -143,7 +143,7 @@ func (f *fixture) secretOf(name string) *corev1.Secret {
 
 func (f *fixture) newServer(i int) *server {
 	return &server{ObjectMeta: named(f.broker, fmt.Sprint("s", i)), Spec: v1alpha1.BaremetaldefSpec{
-		BMC:            v1alpha1.BMC{Address: f.bmc.Address(fmt.Sprint(i)), CredentialsName: "bmc", CABundle: f.bmc.CABundle},
+		BMC:            v1alpha1.BMC{Address: f.bmc.Address(fmt.Sprint(i)), CredentialsName: "bmc", CABundle: string(f.bmc.CACert)},
 		BootMACAddress: fmt.Sprintf("02:00:00:00:00:%02X", i),
 	}}
 }

@@ -184,5 +184,5 @@ func TestOneMoreHostIsCheapAndARestartWritesNothing(t *testing.T) {
 	process.Stop()
 	testkit.Equal(t, 0, process.Writes()+process.Events())
 	testkit.Equal(t, true, lists.Load() > 0)
-	testkit.Equal(t, nil, f.bmc.Requests())
+	testkit.Equal(t, nil, f.bmc.Log())
 }

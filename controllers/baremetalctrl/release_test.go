@@ -15,6 +15,7 @@ import (
 	"github.com/netclaim/netclaim/baremetal/redfishtest"
 	"github.com/netclaim/netclaim/controllers/controllertest"
 	"github.com/netclaim/netclaim/internal/testkit"
+	"github.com/netclaim/netclaim/simtest"
 )
 
 var running = redfishtest.System{On: true, BootOverride: "Continuous", BootTarget: "Cd", Image: "https://images.example/boot.iso"}
@@ -128,7 +129,7 @@ func TestAReleaseWaitsForTheBMC(t *testing.T) {
 	p, s := f.served(1), f.server("s1")
 	secret := get(f, f.secretOf("s1"))
 	f.bmc.SetSystem("1", redfishtest.System{On: true, StaysOn: true})
-	f.bmc.SetFault(redfishtest.Unreachable)
+	f.bmc.SetFault(simtest.Drop)
 	f.scale(p, 0)
 	f.await(s, "BMCError")
 	testkit.Equal(t, v1alpha1.Releasing, s.Status.Phase)

@@ -11,6 +11,7 @@ import (
 	"github.com/netclaim/netclaim/ipam/api/v1alpha1"
 	"github.com/netclaim/netclaim/netbox"
 	"github.com/netclaim/netclaim/netbox/netboxtest"
+	"github.com/netclaim/netclaim/simtest"
 )
 
 func TestAnIPPoolUsesOnlyItsOwnSecret(t *testing.T) {
@@ -45,7 +46,7 @@ func TestAPoolIsNotReadyUntilItsGatewayIsInNetBox(t *testing.T) {
 	f := setupNetBox(t)
 	f.SetFault(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		if r.Method == http.MethodPost && r.URL.Path == "/api/ipam/ip-addresses/" {
-			netboxtest.Down(w, r, next)
+			simtest.Down(w, r, next)
 		} else {
 			next.ServeHTTP(w, r)
 		}
@@ -67,7 +68,7 @@ func TestAnOutageTakesNothingFromAClaim(t *testing.T) {
 	process := f.run()
 	kept, deleted := f.gets(f.claim("kept"), "10.0.0.2"), f.gets(f.claim("deleted"), "10.0.0.3")
 	version := read(f, kept).ResourceVersion
-	f.SetFault(netboxtest.Down)
+	f.SetFault(simtest.Down)
 	f.restart(process, 3)
 	f.says(pool, "False NetBoxNotReady", "502")
 	f.delete(deleted)
@@ -82,7 +83,7 @@ func TestAnOutageTakesNothingFromAClaim(t *testing.T) {
 func TestALateAllocationLeavesNoTwin(t *testing.T) {
 	f := setupNetBox(t)
 	later := make(chan func(), 1)
-	f.SetFault(netboxtest.Once(http.MethodPost, "available-ips", netboxtest.Postpone(later)))
+	f.SetFault(simtest.Once(http.MethodPost, "available-ips", simtest.Postpone(later)))
 	f.pool()
 	f.run()
 	f.gets(f.claim("web"), "10.0.0.2")

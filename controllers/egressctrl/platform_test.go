@@ -27,6 +27,7 @@ import (
 	"github.com/netclaim/netclaim/egress/azure"
 	"github.com/netclaim/netclaim/egress/egresstest"
 	"github.com/netclaim/netclaim/internal/testkit"
+	"github.com/netclaim/netclaim/simtest"
 )
 
 func newManager(t testing.TB, cfg *rest.Config) manager.Manager {
@@ -112,12 +113,12 @@ func TestOnACloudOnlyKnownFreeAddressesAreGivenOut(t *testing.T) {
 				t.Error(message)
 			}
 			c.told("x", egress.ReasonCloudUnavailable)
-			sim.Fail(egresstest.Forbidden, 1, -1)
+			sim.SetFault(simtest.After(1, egresstest.Forbid))
 			secret.Data = sim.Secret
 			testkit.Must(t, plane.Client.Update(t.Context(), secret))
 			c.failsWith("uthoriz")
 			testkit.Must(t, c.isServing("x="))
-			sim.Fail(0, 0, 0)
+			sim.SetFault(nil)
 			c.serves("x=10.1.0.5,10.2.0.4")
 			c.counts("1,1")
 

@@ -12,8 +12,8 @@ import (
 
 	"github.com/netclaim/netclaim/floatingip"
 	"github.com/netclaim/netclaim/floatingip/api/v1beta1"
-	"github.com/netclaim/netclaim/floatingip/neutrontest"
 	"github.com/netclaim/netclaim/internal/testkit"
+	"github.com/netclaim/netclaim/simtest"
 )
 
 // attached returns a FloatingIP on node a, and its Associate.
@@ -261,7 +261,7 @@ func TestARequestThatLandsLateIsCleanedUp(t *testing.T) {
 	f.runChecking()
 	later := make(chan func(), 1)
 	postponed := func(obj object) func() {
-		f.sim.SetFault(neutrontest.Once(http.MethodPost, "floatingips", neutrontest.Postpone(later)))
+		f.sim.SetFault(simtest.Once(http.MethodPost, "floatingips", simtest.Postpone(later)))
 		f.serve(obj)
 		return <-later
 	}
@@ -291,12 +291,12 @@ func TestAnOutageAndAnExpiredTokenPass(t *testing.T) {
 	f.serve(set, fip)
 	process.Stop()
 
-	f.sim.SetFault(neutrontest.On(http.MethodGet, "floatingips", neutrontest.Down))
+	f.sim.SetFault(simtest.On(http.MethodGet, "floatingips", simtest.Down))
 	f.costs(0, func() {
 		f.delete(fip)
 		f.join("c")
 		f.run()
-		f.notReady(set, "OpenStackUnavailable", "cannot list floatingips", "503")
+		f.notReady(set, "OpenStackUnavailable", "cannot list floatingips", "502")
 		f.notReady(fip, "OpenStackUnavailable")
 	})
 	f.sim.ExpireTokens()

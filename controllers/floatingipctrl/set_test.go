@@ -20,6 +20,7 @@ import (
 	"github.com/netclaim/netclaim/floatingip/neutrontest"
 	"github.com/netclaim/netclaim/internal/openstacklab"
 	"github.com/netclaim/netclaim/internal/testkit"
+	"github.com/netclaim/netclaim/simtest"
 )
 
 func TestASetsLifeOnTheSimulator(t *testing.T) { setsLife(setup(t)) }
@@ -336,7 +337,7 @@ func TestRetainLetsADeletionFinishThatTheCloudForbids(t *testing.T) {
 	f.run()
 	set := f.set("edge", "")
 	f.serve(set)
-	f.sim.SetFault(neutrontest.On(http.MethodDelete, "floatingips", neutrontest.Forbid))
+	f.sim.SetFault(simtest.On(http.MethodDelete, "floatingips", neutrontest.Forbid))
 	f.delete(set)
 	f.notReady(set, "Forbidden", "PolicyNotAuthorized", "Retain")
 	f.patch(set, `{"spec":{"reclaimPolicy":"Retain"}}`)

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/netclaim/netclaim/internal/testkit"
-	"github.com/netclaim/netclaim/netbox/netboxtest"
+	"github.com/netclaim/netclaim/simtest"
 )
 
 func TestABurstIsCheapAndARestartWritesNothing(t *testing.T) {
@@ -15,7 +15,7 @@ func TestABurstIsCheapAndARestartWritesNothing(t *testing.T) {
 		// Not in parallel: starved of CPU, calls would be spread thin.
 		t.Run(string(k.Kind), func(t *testing.T) {
 			f := newFixture(t, plane)
-			f.SetFault(netboxtest.Slow(30 * time.Millisecond)) // as a real one is at best
+			f.SetFault(simtest.Slow(30 * time.Millisecond)) // as a real one is at best
 			atMost := func(what string, limit, got int) {
 				t.Helper()
 				if got > limit {

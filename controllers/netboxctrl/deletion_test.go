@@ -12,7 +12,7 @@ import (
 	"github.com/netclaim/netclaim/internal/testkit"
 	"github.com/netclaim/netclaim/netbox"
 	v1 "github.com/netclaim/netclaim/netbox/api/v1"
-	"github.com/netclaim/netclaim/netbox/netboxtest"
+	"github.com/netclaim/netclaim/simtest"
 )
 
 func TestAClaimsLastWordOnPreservingCounts(t *testing.T) {
@@ -76,13 +76,13 @@ func TestALateRequestLeavesNoTwinAndNoOrphan(t *testing.T) {
 	f := setup(t)
 	f.run()
 	later := make(chan func(), 1)
-	f.SetFault(netboxtest.Once("POST", "", netboxtest.Postpone(later)))
+	f.SetFault(simtest.Once("POST", "", simtest.Postpone(later)))
 	claim := f.served("a", address)
 	(<-later)()
 	f.until("the twin is gone", func() bool { return len(f.held(address)) == 1 })
 	f.wantValues(address, valueOf(claim))
 
-	f.SetFault(netboxtest.Once("POST", "", netboxtest.Postpone(later)))
+	f.SetFault(simtest.Once("POST", "", simtest.Postpone(later)))
 	claim = f.served("b", address)
 	f.delete(claim)
 	f.notReady(f.child(claim, address), "may still apply")

@@ -8,6 +8,7 @@ import (
 	"github.com/netclaim/netclaim/internal/testkit"
 	"github.com/netclaim/netclaim/netbox"
 	"github.com/netclaim/netclaim/netbox/netboxtest"
+	"github.com/netclaim/netclaim/simtest"
 )
 
 func TestAHeldValueIsUntouchedUntilAdopted(t *testing.T) {
@@ -83,7 +84,7 @@ func TestWhileNetBoxIsDownValuesStayAndDeletionsWait(t *testing.T) {
 	eachKind(t, func(t *testing.T, f *fixture, k kind) {
 		f.runChecking()
 		kept, leaving := f.served("kept", k), f.served("leaving", k)
-		f.SetFault(netboxtest.Down)
+		f.SetFault(simtest.Down)
 		late := f.create("late", k.claim(parent))
 		f.delete(leaving)
 		f.notReady(kept, "unavailable", "502")

@@ -3,9 +3,10 @@ package egresstest
 import (
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"slices"
 	"strings"
+
+	"github.com/netclaim/netclaim/simtest"
 )
 
 const (
@@ -14,31 +15,30 @@ const (
 )
 
 // NewAWS starts an EC2 with one VPC, in any region. It checks the key's ID but
-// not the signature. Close it when done.
+// not the signature. EC2 reads with POST, so every request counts as a write.
+// Close it when done.
 func NewAWS() *Cloud {
 	c := &Cloud{
 		Secret:     map[string][]byte{"aws_access_key_id": []byte(awsKeyID), "aws_secret_access_key": []byte("simulated-aws-secret")},
 		providerID: func(machine string) string { return "aws:///zone-a/" + machine },
 	}
-	c.Server = httptest.NewServer(c.serve(c.ec2))
+	simtest.Start(&c.Server, c.serve(c.ec2), simtest.Options{})
 	return c
 }
 
-func (c *Cloud) ec2(w http.ResponseWriter, r *http.Request, fault Fault) {
+func (c *Cloud) ec2(w http.ResponseWriter, r *http.Request, fault refusal) {
 	refuse := func(status int, code string) {
 		w.WriteHeader(status)
-		fmt.Fprintf(w, `<Response><Errors><Error><Code>%s</Code><Message>Request %d failed</Message></Error></Errors><RequestID>%[2]d</RequestID></Response>`, code, c.requests)
+		fmt.Fprintf(w, `<Response><Errors><Error><Code>%s</Code><Message>Request %d failed</Message></Error></Errors><RequestID>%[2]d</RequestID></Response>`, code, c.Requests())
 	}
 	action := r.FormValue("Action")
 	set, items, known := c.describe(action, r)
 	switch {
 	case !strings.Contains(r.Header.Get("Authorization"), "Credential="+awsKeyID+"/"):
 		refuse(http.StatusUnauthorized, "AuthFailure")
-	case fault == Throttled:
+	case fault == throttled:
 		refuse(http.StatusServiceUnavailable, "RequestLimitExceeded")
-	case fault == Unavailable:
-		refuse(http.StatusServiceUnavailable, "Unavailable")
-	case fault == Forbidden || !known:
+	case fault == forbidden || !known:
 		refuse(http.StatusForbidden, "UnauthorizedOperation")
 	default:
 		items, next := page(items, r.FormValue("NextToken"))

@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"net/http/httptest"
+	"strings"
+
+	"github.com/netclaim/netclaim/simtest"
 )
 
 // ResourceGroup has the machines of the Azure simulator. Its virtual network is
@@ -21,7 +23,7 @@ const (
 type object = map[string]any
 
 // NewAzure starts a login service and a Resource Manager on one URL. It speaks
-// TLS, so reach it through its Client. Close it when done.
+// TLS, so give the adapter its TLSConfig. Close it when done.
 func NewAzure() *Cloud {
 	c := &Cloud{
 		Secret: map[string][]byte{
@@ -44,7 +46,10 @@ func NewAzure() *Cloud {
 	})
 	mux.Handle("GET "+azureGroup+"Microsoft.Network/networkInterfaces", c.resource(c.interfaces))
 	mux.Handle("GET "+azureNetwork, c.resource(c.network))
-	c.Server = httptest.NewTLSServer(mux)
+	simtest.Start(&c.Server, mux, simtest.Options{
+		TLS:     true,
+		IsLogin: func(r *http.Request) bool { return !strings.HasPrefix(r.URL.Path, "/subscriptions/") },
+	})
 	return c
 }
 
@@ -53,19 +58,17 @@ func azureMachine(name string) string {
 }
 
 func (c *Cloud) resource(render func(*http.Request) object) http.Handler {
-	return c.serve(func(w http.ResponseWriter, r *http.Request, fault Fault) {
+	return c.serve(func(w http.ResponseWriter, r *http.Request, fault refusal) {
 		refuse := func(status int, code string) {
 			w.Header().Set("Retry-After-Ms", "1")
-			reply(w, status, object{"error": object{"code": code, "message": fmt.Sprintf("Request %d failed", c.requests)}})
+			reply(w, status, object{"error": object{"code": code, "message": fmt.Sprintf("Request %d failed", c.Requests())}})
 		}
 		switch {
 		case r.Header.Get("Authorization") != "Bearer "+azureToken:
 			refuse(http.StatusUnauthorized, "InvalidAuthenticationToken")
-		case fault == Throttled:
+		case fault == throttled:
 			refuse(http.StatusTooManyRequests, "TooManyRequests")
-		case fault == Unavailable:
-			refuse(http.StatusServiceUnavailable, "ServiceUnavailable")
-		case fault == Forbidden:
+		case fault == forbidden:
 			refuse(http.StatusForbidden, "AuthorizationFailed")
 		default:
 			reply(w, http.StatusOK, render(r))

@@ -6,14 +6,16 @@
 package egresstest
 
 import (
+	"context"
 	"embed"
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"net/netip"
 	"slices"
 	"strconv"
 	"sync"
+
+	"github.com/netclaim/netclaim/simtest"
 )
 
 // CRDs has a definition of EgressIP, for a control plane without OVN-Kubernetes.
@@ -24,22 +26,33 @@ var CRDs embed.FS
 // PageSize is the most items in a reply. It is small so that tests page.
 const PageSize = 2
 
-// A Fault is a way to fail a request.
-type Fault int
+// Throttle is the [simtest.Fault] that answers as the cloud does past its rate
+// limit. The SDKs retry that. It lets logins pass.
+func Throttle(w http.ResponseWriter, r *http.Request, simulator http.Handler) {
+	simulator.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), refusalKey{}, throttled)))
+}
 
-// The faults.
+// Forbid is the [simtest.Fault] that answers as the cloud does to credentials
+// that lack a permission. It lets logins pass.
+func Forbid(w http.ResponseWriter, r *http.Request, simulator http.Handler) {
+	simulator.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), refusalKey{}, forbidden)))
+}
+
+// A refusal is what a fault asks for, and each cloud puts in its own words.
+type refusal int
+
+type refusalKey struct{}
+
 const (
-	// Throttled and Unavailable are what the SDKs retry.
-	Throttled Fault = iota + 1
-	Unavailable
-	// Forbidden is a permission that the credentials lack.
-	Forbidden
+	throttled refusal = iota + 1
+	forbidden
 )
 
 // A Cloud is one network, its subnets and their interfaces. It is safe for
 // concurrent use.
 type Cloud struct {
-	*httptest.Server
+	// Server has the URL, counts requests, takes faults, and must be closed.
+	simtest.Server
 	// Secret is the data of a Secret whose credentials it accepts.
 	Secret map[string][]byte
 
@@ -47,9 +60,6 @@ type Cloud struct {
 	mu         sync.Mutex
 	subnets    [][]netip.Prefix
 	nics       []nic
-	requests   int
-	fault      Fault
-	skip, left int
 }
 
 type nic struct {
@@ -85,31 +95,12 @@ func (c *Cloud) AddMachine(addrs ...string) (providerID string) {
 	return c.providerID(n.machine)
 }
 
-// Fail lets skip requests pass and then fails count of them, or all if count is
-// negative. It replaces an earlier fault. Logging in is never failed.
-func (c *Cloud) Fail(fault Fault, skip, count int) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.fault, c.skip, c.left = fault, skip, count
-}
-
-// Requests returns how many requests have come, apart from logging in.
-func (c *Cloud) Requests() int {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.requests
-}
-
-// serve counts a request and passes on its fault, or zero.
-func (c *Cloud) serve(handle func(http.ResponseWriter, *http.Request, Fault)) http.HandlerFunc {
+// serve takes the lock, and passes on what a fault asks for, or zero.
+func (c *Cloud) serve(handle func(http.ResponseWriter, *http.Request, refusal)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		c.requests++
-		var fault Fault
-		if c.skip--; c.skip < 0 && c.left != 0 {
-			fault, c.left = c.fault, c.left-1
-		}
+		fault, _ := r.Context().Value(refusalKey{}).(refusal)
 		handle(w, r, fault)
 	}
 }

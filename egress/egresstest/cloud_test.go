@@ -13,6 +13,7 @@ import (
 	"github.com/netclaim/netclaim/egress/azure"
 	"github.com/netclaim/netclaim/egress/egresstest"
 	"github.com/netclaim/netclaim/internal/testkit"
+	"github.com/netclaim/netclaim/simtest"
 )
 
 // A fixture is an adapter on its simulator, with several pages of everything.
@@ -22,11 +23,13 @@ type fixture struct {
 	survey  egress.Survey
 	// key must be right to get in.
 	key string
+	// api is in the path of every request but a login.
+	api string
 }
 
 func onBothClouds(t *testing.T, test func(*testing.T, *fixture)) {
 	t.Parallel()
-	ec2, arm := &fixture{Cloud: egresstest.NewAWS(), key: "aws_access_key_id"}, &fixture{Cloud: egresstest.NewAzure(), key: "azure_client_secret"}
+	ec2, arm := &fixture{Cloud: egresstest.NewAWS(), key: "aws_access_key_id"}, &fixture{Cloud: egresstest.NewAzure(), key: "azure_client_secret", api: "/subscriptions/"}
 	ec2.connect = func(secret map[string][]byte) (egress.Cloud, error) {
 		return aws.New(secret, aws.Options{Region: "eu-west-1", Endpoint: ec2.URL})
 	}
@@ -78,11 +81,16 @@ func TestEveryPageOfTheOverlappingSubnetsIsRead(t *testing.T) {
 
 func TestThrottlingAndOutagesAreRetried(t *testing.T) {
 	onBothClouds(t, func(t *testing.T, f *fixture) {
-		for _, fault := range []egresstest.Fault{egresstest.Throttled, egresstest.Unavailable} {
-			f.Fail(fault, 1, 1)
+		_, err := f.inUse(t, f.Secret)
+		testkit.Must(t, err)
+		usual := f.Requests()
+		for _, fault := range []simtest.Fault{egresstest.Throttle, simtest.Down} {
+			before := f.Requests()
+			f.SetFault(simtest.After(1, simtest.Once("", f.api, fault)))
 			got, err := f.inUse(t, f.Secret)
 			testkit.Must(t, err)
 			testkit.Equal(t, taken, got)
+			testkit.Equal(t, usual+1, f.Requests()-before)
 		}
 	})
 }
@@ -94,7 +102,7 @@ func TestAFailureOfAnyRequestIsAnErrorThatStaysTheSame(t *testing.T) {
 		for skip := range f.Requests() {
 			var errs [2]error
 			for i := range errs {
-				f.Fail(egresstest.Forbidden, skip, -1)
+				f.SetFault(simtest.On("", f.api, simtest.After(skip, egresstest.Forbid)))
 				_, errs[i] = f.inUse(t, f.Secret)
 			}
 			testkit.Fails(t, errs[0], nil, "uthoriz")

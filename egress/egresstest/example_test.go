@@ -8,9 +8,10 @@ import (
 	"github.com/netclaim/netclaim/egress"
 	"github.com/netclaim/netclaim/egress/aws"
 	"github.com/netclaim/netclaim/egress/egresstest"
+	"github.com/netclaim/netclaim/simtest"
 )
 
-func ExampleCloud_Fail() {
+func ExampleForbid() {
 	sim := egresstest.NewAWS()
 	defer sim.Close()
 	sim.AddSubnet("10.0.0.0/24")
@@ -20,7 +21,7 @@ func ExampleCloud_Fail() {
 		log.Panic(err)
 	}
 
-	sim.Fail(egresstest.Forbidden, 1, -1) // all after the first
+	sim.SetFault(simtest.After(1, egresstest.Forbid))
 	_, err = client.InUse(context.Background(), egress.Survey{ProviderIDs: []string{node}})
 	fmt.Println(err)
 	// Output: EC2 answers DescribeSubnets with UnauthorizedOperation

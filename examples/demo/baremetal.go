@@ -125,7 +125,7 @@ func (t baremetalTour) apply(ctx context.Context) error {
 	objects, err := controllertest.Decode[unstructured.Unstructured](bytes.ReplaceAll(samples.Baremetal, []byte("https://127.0.0.1:8000"), []byte(t.bmc.URL)))
 	for _, obj := range objects {
 		if obj.GetKind() == "Baremetaldef" {
-			err = errors.Join(err, unstructured.SetNestedField(obj.Object, t.bmc.CABundle, "spec", "bmc", "caBundle"))
+			err = errors.Join(err, unstructured.SetNestedField(obj.Object, string(t.bmc.CACert), "spec", "bmc", "caBundle"))
 		}
 		err = errors.Join(err, t.client.Create(ctx, obj))
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/netclaim/netclaim/netbox"
 	"github.com/netclaim/netclaim/netbox/netboxapi"
 	"github.com/netclaim/netclaim/netbox/netboxtest"
+	"github.com/netclaim/netclaim/simtest"
 )
 
 func TestAMachineKeepsItsAddressAcrossAnOutage(t *testing.T) {
@@ -23,12 +24,12 @@ func TestAMachineKeepsItsAddressAcrossAnOutage(t *testing.T) {
 	}
 
 	for _, step := range []struct {
-		fault netboxtest.Fault
+		fault simtest.Fault
 		line  string
 		err   error
 	}{
 		{line: "192.0.2.1 web"},
-		{fault: netboxtest.Down, err: netbox.ErrUnavailable},
+		{fault: simtest.Down, err: netbox.ErrUnavailable},
 		{line: "192.0.2.1 web"},
 	} {
 		sim.SetFault(step.fault)

@@ -11,6 +11,7 @@ import (
 	"github.com/netclaim/netclaim/floatingip/neutron"
 	"github.com/netclaim/netclaim/floatingip/neutrontest"
 	"github.com/netclaim/netclaim/internal/testkit"
+	"github.com/netclaim/netclaim/simtest"
 )
 
 func setup(t *testing.T, opts neutrontest.Options, timeout time.Duration) (*neutrontest.Server, *neutron.Client) {
@@ -24,7 +25,7 @@ func setup(t *testing.T, opts neutrontest.Options, timeout time.Duration) (*neut
 	return sim, client
 }
 
-func answer(status int, body string) neutrontest.Fault {
+func answer(status int, body string) simtest.Fault {
 	return func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 		w.WriteHeader(status)
 		_, _ = io.WriteString(w, body)
@@ -46,8 +47,8 @@ func TestCallsShareALoginAndRenewIt(t *testing.T) {
 		testkit.Equal(t, logins, sim.Logins())
 		sim.ExpireTokens()
 	}
-	for cause, fault := range map[error]neutrontest.Fault{floatingip.ErrUnavailable: neutrontest.Down, floatingip.ErrUnauthorized: answer(401, "{}")} {
-		sim.SetFault(neutrontest.On(http.MethodPost, "tokens", fault))
+	for cause, fault := range map[error]simtest.Fault{floatingip.ErrUnavailable: simtest.Down, floatingip.ErrUnauthorized: answer(401, "{}")} {
+		sim.SetFault(simtest.On(http.MethodPost, "tokens", fault))
 		_, err := client.Addresses(t.Context())
 		testkit.Fails(t, err, cause, "logging in again")
 	}
@@ -60,9 +61,9 @@ func TestAReplyThatIsNotNeutronsNeverMeansEmptyOrGone(t *testing.T) {
 	sim, client := setup(t, neutrontest.Options{}, 0)
 	testkit.Must(t, client.Login(t.Context()))
 	a := floatingip.Address{ID: "id", NetworkID: "network"}
-	for _, fault := range []neutrontest.Fault{
+	for _, fault := range []simtest.Fault{
 		answer(200, "<html>"), answer(200, "{}"), answer(200, `{"floatingips":null}`), answer(201, "{}"), answer(404, "no such page"), answer(429, ""),
-		answer(500, `{"NeutronError":{"type":"HTTPInternalServerError"}}`), neutrontest.LoseReply,
+		answer(500, `{"NeutronError":{"type":"HTTPInternalServerError"}}`), simtest.LoseReply,
 		answer(200, `{"floatingips":[],"floatingips_links":[{"rel":"next","href":"?marker=same"}]}`),
 	} {
 		sim.SetFault(fault)
@@ -95,7 +96,7 @@ func TestEveryRequestHasADeadline(t *testing.T) {
 }
 
 func TestPagesAreFollowedAtTheCloudsLimit(t *testing.T) {
-	sim, client := setup(t, neutrontest.Options{MaxPage: 2}, 0)
+	sim, client := setup(t, neutrontest.Options{MaxPageSize: 2}, 0)
 	private := sim.AddNetwork("private", "10.0.0.0/24")
 	for range 5 {
 		sim.AddPort(private, "server")

@@ -51,8 +51,8 @@ func TestVariablesAsPeopleSetThem(t *testing.T) {
 	defer sim.Close()
 	const secret = "OS_APPLICATION_CREDENTIAL_SECRET=" + neutrontest.CredentialSecret
 	for _, env := range [][]string{
-		{"OS_PASSWORD=" + neutrontest.Password + "\r\n", "OS_USERNAME= alice\n", "OS_AUTH_URL=" + sim.AuthURL + "/ ", "OS_INTERFACE=publicURL"},
-		{"OS_AUTH_URL=" + strings.TrimSuffix(sim.AuthURL, "/v3"), "OS_REGION_NAME="},
+		{"OS_PASSWORD=" + neutrontest.Password + "\r\n", "OS_USERNAME= alice\n", "OS_AUTH_URL=" + sim.AuthURL() + "/ ", "OS_INTERFACE=publicURL"},
+		{"OS_AUTH_URL=" + strings.TrimSuffix(sim.AuthURL(), "/v3"), "OS_REGION_NAME="},
 		{"OS_PROJECT_NAME=", "OS_TENANT_NAME=demo"},
 		{"OS_TENANT_NAME=overridden"},
 		{"OS_DOMAIN_NAME=", "OS_USER_DOMAIN_NAME=Default"},
@@ -92,7 +92,7 @@ func TestCloudsYAML(t *testing.T) {
 	sim := neutrontest.NewServer(neutrontest.Options{TLS: true})
 	defer sim.Close()
 	dir := t.TempDir()
-	file := strings.NewReplacer("URL", sim.AuthURL, "CA", write(t, dir, "ca.pem", string(sim.CACert)), "\n", "\r\n").Replace("\ufeff" + `clouds:
+	file := strings.NewReplacer("URL", sim.AuthURL(), "CA", write(t, dir, "ca.pem", string(sim.CACert)), "\n", "\r\n").Replace("\ufeff" + `clouds:
   horizon:
     auth: {auth_url: URL, username: alice, project_id: ` + neutrontest.ProjectID + `, project_name: demo, user_domain_name: Default}
     region_name: RegionOne

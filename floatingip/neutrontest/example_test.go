@@ -9,6 +9,7 @@ import (
 	"github.com/netclaim/netclaim/floatingip"
 	"github.com/netclaim/netclaim/floatingip/neutron"
 	"github.com/netclaim/netclaim/floatingip/neutrontest"
+	"github.com/netclaim/netclaim/simtest"
 )
 
 // A request that has timed out may still allocate an address.
@@ -26,7 +27,7 @@ func ExamplePostpone() {
 	}
 
 	later := make(chan func(), 1)
-	sim.SetFault(neutrontest.Once(http.MethodPost, "floatingips", neutrontest.Postpone(later)))
+	sim.SetFault(simtest.Once(http.MethodPost, "floatingips", simtest.Postpone(later)))
 	_, err = backend.Create(context.Background(), floatingip.Address{NetworkID: public.ID}, "")
 	fmt.Println(errors.Is(err, floatingip.ErrUnavailable), len(sim.Addresses()))
 	(<-later)()

@@ -59,7 +59,7 @@ func (s *Server) login(w http.ResponseWriter, r *http.Request) {
 		"project":    object{"id": ProjectID, "name": Project},
 		"user":       object{"id": UserID, "name": Username},
 		"catalog": []object{{"type": "network", "name": "neutron", "endpoints": []object{
-			{"interface": "public", "region": Region, "region_id": Region, "url": s.NeutronURL},
+			{"interface": "public", "region": Region, "region_id": Region, "url": s.NeutronURL()},
 		}}},
 	}})
 }

@@ -74,14 +74,14 @@ func (s *Server) list(r *http.Request, collection string, items []object, filter
 		}
 	}
 	limit, _ := strconv.Atoi(query.Get("limit")) // none, if it is no number
-	if s.opts.MaxPage > 0 && (limit <= 0 || limit > s.opts.MaxPage) {
-		limit = s.opts.MaxPage
+	if s.opts.MaxPageSize > 0 && (limit <= 0 || limit > s.opts.MaxPageSize) {
+		limit = s.opts.MaxPageSize
 	}
 	body := object{}
 	if limit > 0 && len(items) >= limit {
 		items = items[:limit]
 		query.Set("marker", items[limit-1]["id"].(string))
-		body[collection+"_links"] = []object{{"rel": "next", "href": s.NeutronURL + "/v2.0/" + collection + "?" + query.Encode()}}
+		body[collection+"_links"] = []object{{"rel": "next", "href": s.NeutronURL() + "/v2.0/" + collection + "?" + query.Encode()}}
 	}
 	for _, o := range items {
 		maps.DeleteFunc(o, func(key string, _ any) bool { return query.Has("fields") && !slices.Contains(query["fields"], key) })

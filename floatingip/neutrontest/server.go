@@ -7,18 +7,16 @@
 package neutrontest
 
 import (
-	"crypto/tls"
+	"bytes"
 	"crypto/x509"
 	"encoding/json"
-	"encoding/pem"
 	"fmt"
 	"io"
-	"log"
 	"net/http"
-	"net/http/httptest"
 	"strings"
 	"sync"
-	"sync/atomic"
+
+	"github.com/netclaim/netclaim/simtest"
 )
 
 // What the simulator's Keystone accepts.
@@ -42,35 +40,31 @@ const maxURL = 8192
 
 // Options configure a [Server].
 type Options struct {
-	// TLS serves HTTPS with a certificate of its own; see [Server.CACert].
+	// TLS serves HTTPS with a certificate of its own; see [simtest.Server.CACert].
 	TLS bool
 	// ClientCAs, with TLS, demands a client certificate that they have signed.
 	ClientCAs *x509.CertPool
-	// MaxPage is Neutron's pagination_max_limit. Zero means no limit.
-	MaxPage int
+	// MaxPageSize is Neutron's pagination_max_limit. Zero means no limit.
+	MaxPageSize int
 	// NoPortDetails leaves out the fip-port-details extension.
 	NoPortDetails bool
 }
 
 // A Server is a running simulator. It is safe for concurrent use.
 type Server struct {
-	// AuthURL is Keystone's, and NeutronURL what its catalog says.
-	AuthURL, NeutronURL string
-	// CACert is the PEM certificate to trust with [Options.TLS].
-	CACert []byte
+	// Server counts requests, takes faults, and must be closed. Its Logins are
+	// Keystone's requests, and its Requests are Neutron's.
+	simtest.Server
 
-	opts                     Options
-	http                     *httptest.Server
-	mux                      *http.ServeMux
-	fault                    atomic.Pointer[Fault]
-	requests, writes, logins atomic.Int64
+	opts Options
+	mux  *http.ServeMux
 
 	mu sync.Mutex
 	state
 	tokens map[string]bool
 }
 
-// NewServer starts a simulator with no networks and no quota.
+// NewServer starts a simulator with no networks and no quota. Close it when done.
 func NewServer(opts Options) *Server {
 	s := &Server{opts: opts, mux: http.NewServeMux(), state: newState(), tokens: map[string]bool{}}
 	s.mux.HandleFunc("POST /identity/v3/auth/tokens", s.login)
@@ -83,33 +77,23 @@ func NewServer(opts Options) *Server {
 	} {
 		s.mux.Handle(strings.Replace(pattern, " ", " /network/v2.0/", 1), s.authorized(handler))
 	}
-	s.http = httptest.NewUnstartedServer(http.HandlerFunc(s.serve))
-	s.http.Config.ErrorLog = log.New(io.Discard, "", 0)
-	// Handlers read these, so they are set before one can run.
-	base := map[bool]string{false: "http://", true: "https://"}[opts.TLS] + s.http.Listener.Addr().String()
-	s.AuthURL, s.NeutronURL = base+"/identity/v3", base+"/network"
-	if opts.TLS {
-		if opts.ClientCAs != nil {
-			s.http.TLS = &tls.Config{ClientCAs: opts.ClientCAs, ClientAuth: tls.RequireAndVerifyClientCert}
-		}
-		s.http.StartTLS()
-		s.CACert = pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: s.http.Certificate().Raw})
-	} else {
-		s.http.Start()
-	}
+	simtest.Start(&s.Server, http.HandlerFunc(s.serve), simtest.Options{
+		TLS: opts.TLS, ClientCAs: opts.ClientCAs,
+		IsLogin: func(r *http.Request) bool { return strings.HasPrefix(r.URL.Path, "/identity") },
+	})
 	return s
 }
 
-// Close stops the simulator.
-func (s *Server) Close() {
-	s.http.CloseClientConnections()
-	s.http.Close()
-}
+// AuthURL returns Keystone's address.
+func (s *Server) AuthURL() string { return s.URL + "/identity/v3" }
+
+// NeutronURL returns Neutron's address, as Keystone's catalog has it.
+func (s *Server) NeutronURL() string { return s.URL + "/network" }
 
 // Environ returns the OS_* variables that log in to it, as NAME=value.
 func (s *Server) Environ() []string {
 	return []string{
-		"OS_AUTH_URL=" + s.AuthURL, "OS_REGION_NAME=" + Region, "OS_DOMAIN_NAME=" + Domain,
+		"OS_AUTH_URL=" + s.AuthURL(), "OS_REGION_NAME=" + Region, "OS_DOMAIN_NAME=" + Domain,
 		"OS_PROJECT_NAME=" + Project, "OS_USERNAME=" + Username, "OS_PASSWORD=" + Password,
 	}
 }
@@ -124,34 +108,25 @@ func (s *Server) Getenv(name string) string {
 	return ""
 }
 
-// Requests returns how many requests Neutron has had, served or not.
-func (s *Server) Requests() int { return int(s.requests.Load()) }
-
-// Writes returns how many of them were no GET.
-func (s *Server) Writes() int { return int(s.writes.Load()) }
-
-// Logins returns how many requests Keystone has had.
-func (s *Server) Logins() int { return int(s.logins.Load()) }
+// Forbid is the [simtest.Fault] that answers as Neutron does when its policy
+// forbids a request.
+func Forbid(w http.ResponseWriter, r *http.Request, _ http.Handler) {
+	status, body := refuse(http.StatusForbidden, "PolicyNotAuthorized", "The policy does not allow %s on this resource.", r.Method).reply()
+	reply(w, status, body)
+}
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
-	if strings.HasPrefix(r.URL.Path, "/identity") {
-		s.logins.Add(1)
-	} else if s.requests.Add(1); r.Method != http.MethodGet {
-		s.writes.Add(1)
+	if len(r.RequestURI) > maxURL {
+		simtest.ErrorPage(w, http.StatusRequestURITooLong)
+		return
 	}
-	switch fault := s.fault.Load(); {
-	case len(r.RequestURI) > maxURL:
-		errorPage(w, http.StatusRequestURITooLong)
-	case fault != nil && *fault != nil:
-		(*fault)(w, r, s.mux)
-	default:
-		s.mux.ServeHTTP(w, r)
-	}
+	s.mux.ServeHTTP(w, r)
 }
 
 func (s *Server) authorized(handler func(*http.Request) (int, any)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		buffer(r) // a slow client must not hold the lock
+		sent, _ := io.ReadAll(r.Body) // a slow client must not hold the lock; a cut body is refused as malformed
+		r.Body = io.NopCloser(bytes.NewReader(sent))
 		s.mu.Lock()
 		status, body := http.StatusUnauthorized, any(unauthorized)
 		if s.tokens[r.Header.Get("X-Auth-Token")] {

@@ -17,6 +17,7 @@ import (
 	"github.com/netclaim/netclaim/netbox"
 	"github.com/netclaim/netclaim/netbox/netboxapi"
 	"github.com/netclaim/netclaim/netbox/netboxtest"
+	"github.com/netclaim/netclaim/simtest"
 )
 
 func simulator(t *testing.T, opts netboxtest.Options) *netboxtest.Server {
@@ -60,7 +61,7 @@ func TestBadSettingsAreRefusedWithoutBeingQuoted(t *testing.T) {
 }
 
 func TestFailuresGiveOneShortStableMessage(t *testing.T) {
-	answer := func(status int, body string) netboxtest.Fault {
+	answer := func(status int, body string) simtest.Fault {
 		return func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 			w.WriteHeader(status)
 			_, _ = io.WriteString(w, body)
@@ -69,16 +70,16 @@ func TestFailuresGiveOneShortStableMessage(t *testing.T) {
 	page := "<html>" + strings.Repeat("Please log in. ", 500)
 	for name, test := range map[string]struct {
 		token string
-		fault netboxtest.Fault
+		fault simtest.Fault
 		cause error
 		part  string
 	}{
 		"wrong token":       {token: "wrongtoken", cause: netbox.ErrUnauthorized, part: "Invalid v1 token"},
 		"read-only token":   {token: netboxtest.ReadOnlyToken, cause: netbox.ErrUnauthorized, part: "read-only"},
 		"token is repeated": {fault: answer(403, `{"detail":"bad `+netboxtest.Token+`"}`), cause: netbox.ErrUnauthorized, part: "[token]"},
-		"down":              {fault: netboxtest.Down, cause: netbox.ErrUnavailable, part: "502"},
-		"hangs":             {fault: netboxtest.Hang, cause: netbox.ErrUnavailable, part: "in time"},
-		"drops connections": {fault: netboxtest.LoseReply, cause: netbox.ErrUnavailable, part: "cannot reach"},
+		"down":              {fault: simtest.Down, cause: netbox.ErrUnavailable, part: "502"},
+		"hangs":             {fault: simtest.Hang, cause: netbox.ErrUnavailable, part: "in time"},
+		"drops connections": {fault: simtest.LoseReply, cause: netbox.ErrUnavailable, part: "cannot reach"},
 		"login page":        {fault: answer(200, page), cause: netbox.ErrUnavailable, part: "not NetBox's"},
 		"another API":       {fault: answer(200, "{}"), cause: netbox.ErrUnavailable, part: "not NetBox's"},
 		"another site":      {fault: answer(404, page), cause: netbox.ErrSetup, part: "404"},

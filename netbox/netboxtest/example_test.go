@@ -8,13 +8,14 @@ import (
 	"github.com/netclaim/netclaim/netbox"
 	"github.com/netclaim/netclaim/netbox/netboxapi"
 	"github.com/netclaim/netclaim/netbox/netboxtest"
+	"github.com/netclaim/netclaim/simtest"
 )
 
 func Example() {
 	sim := netboxtest.NewServer(netboxtest.Options{})
 	defer sim.Close()
 	sim.AddPrefix("192.0.2.0/24")
-	sim.SetFault(netboxtest.Once("POST", "available-ips", netboxtest.LoseReply))
+	sim.SetFault(simtest.Once("POST", "available-ips", simtest.LoseReply))
 
 	// The code under test, which has to cope with the lost reply.
 	backend, err := netboxapi.New(sim.URL, netboxtest.Token, netboxapi.Options{})

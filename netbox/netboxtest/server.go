@@ -10,18 +10,15 @@ package netboxtest
 import (
 	"cmp"
 	"encoding/json"
-	"encoding/pem"
 	"fmt"
-	"io"
-	"log"
 	"net/http"
-	"net/http/httptest"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/netclaim/netclaim/netbox"
+	"github.com/netclaim/netclaim/simtest"
 )
 
 // The tokens that every server accepts.
@@ -40,7 +37,7 @@ type Options struct {
 	Version string
 	// MaxPageSize is NetBox's setting of that name, 1000 if zero.
 	MaxPageSize int
-	// TLS serves HTTPS, with the certificate in [Server.CACert].
+	// TLS serves HTTPS, with the certificate in [simtest.Server.CACert].
 	TLS bool
 }
 
@@ -48,16 +45,11 @@ type Options struct {
 // three kinds. Its methods are safe for concurrent use; those that set up
 // state act as a person would, and are not counted as requests.
 type Server struct {
-	// URL is the address to give a client.
-	URL string
-	// CACert is the server's certificate in PEM, if it serves HTTPS.
-	CACert []byte
+	// Server has the URL, counts requests, takes faults, and must be closed.
+	simtest.Server
 
-	opts             Options
-	http             *httptest.Server
-	fault            atomic.Pointer[Fault]
-	beforeCommit     atomic.Pointer[func(netbox.Kind)]
-	requests, writes atomic.Int64
+	opts         Options
+	beforeCommit atomic.Pointer[func(netbox.Kind)]
 	// locks are NetBox's two server-wide allocation locks.
 	locks map[netbox.Kind]*sync.Mutex
 
@@ -65,36 +57,19 @@ type Server struct {
 	store
 }
 
-// NewServer starts a simulator. Call [Server.Close] when done.
+// NewServer starts a simulator. Close it when done.
 func NewServer(opts Options) *Server {
 	opts.Version = cmp.Or(opts.Version, "4.6.8")
 	opts.MaxPageSize = cmp.Or(opts.MaxPageSize, 1000)
 	s := &Server{opts: opts, store: newStore(), locks: map[netbox.Kind]*sync.Mutex{netbox.Address: {}, netbox.Prefix: {}}}
 	s.SetField(Field{Name: netbox.DefaultHashField})
-	s.http = httptest.NewUnstartedServer(s.handler())
-	s.http.Config.ErrorLog = log.New(io.Discard, "", 0)
-	// Handlers read this, so it is set before they can run.
-	s.URL = map[bool]string{false: "http://", true: "https://"}[opts.TLS] + s.http.Listener.Addr().String()
-	if opts.TLS {
-		s.http.StartTLS()
-		s.CACert = pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: s.http.Certificate().Raw})
-	} else {
-		s.http.Start()
-	}
+	simtest.Start(&s.Server, s.handler(), simtest.Options{TLS: opts.TLS})
 	return s
 }
 
-// Close stops the server and ends requests that hang.
-func (s *Server) Close() {
-	s.http.CloseClientConnections()
-	s.http.Close()
-}
-
-// Requests returns how many requests have arrived, whatever became of them.
-func (s *Server) Requests() int { return int(s.requests.Load()) }
-
-// Writes returns how many of the requests were not GETs.
-func (s *Server) Writes() int { return int(s.writes.Load()) }
+// BeforeCommit has f called whenever new objects have been validated but are
+// not yet visible, which is where races happen. Nil removes it.
+func (s *Server) BeforeCommit(f func(netbox.Kind)) { s.beforeCommit.Store(&f) }
 
 // since reports whether the imitated release is at least the given one.
 func (s *Server) since(version ...int) bool {
@@ -161,18 +136,11 @@ func (s *Server) handler() http.Handler {
 	}
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		s.requests.Add(1)
-		if r.Method != http.MethodGet {
-			s.writes.Add(1)
+		if len(r.Method+" "+r.RequestURI+" "+r.Proto) > maxRequestLine {
+			simtest.ErrorPage(w, http.StatusBadRequest)
+			return
 		}
-		switch fault := s.fault.Load(); {
-		case len(r.Method+" "+r.RequestURI+" "+r.Proto) > maxRequestLine:
-			errorPage(w, http.StatusBadRequest)
-		case fault != nil && *fault != nil:
-			(*fault)(w, r, mux)
-		default:
-			mux.ServeHTTP(w, r)
-		}
+		mux.ServeHTTP(w, r)
 	})
 }
 
