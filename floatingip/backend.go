@@ -23,7 +23,7 @@ type Backend interface {
 	// description, from any subnet if subnetID is empty.
 	Create(ctx context.Context, want Address, subnetID string) (Address, error)
 	// Update gives an address want's description and, with move, its endpoint.
-	// Update and Delete fail with [ErrChanged] unless it still has the Revision.
+	// Update and Delete fail with [ErrStale] unless it still has the Revision.
 	Update(ctx context.Context, want Address, move bool) (Address, error)
 	// Delete releases an address, attached or not.
 	Delete(ctx context.Context, a Address) error

@@ -40,8 +40,8 @@ var (
 	ErrLost = errors.New("the floating IP is gone")
 	// ErrForeign means that the address has another owner's mark.
 	ErrForeign = errors.New("the floating IP is someone else's")
-	// ErrChanged means that the address has changed since it was read.
-	ErrChanged = errors.New("the floating IP has changed")
+	// ErrStale means that the address has changed since it was read.
+	ErrStale = errors.New("the floating IP has changed")
 
 	// ErrUnauthorized means that Keystone does not accept the credentials.
 	ErrUnauthorized = errors.New("the credentials are not accepted")

@@ -188,7 +188,7 @@ func (j *job) apply(ctx context.Context, step Step) error {
 	case errors.Is(err, ErrLost) && step.Action != Create:
 		c.inventory.record(remove(step.Address))
 		return nil
-	case isAny(err, ErrChanged, ErrPortInUse) && j.surprises < maxSurprises:
+	case isAny(err, ErrStale, ErrPortInUse) && j.surprises < maxSurprises:
 		if j.surprises++; errors.Is(err, ErrPortInUse) {
 			j.surprises = maxSurprises // if no list shows the other address, none will
 		}

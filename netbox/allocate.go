@@ -42,7 +42,7 @@ func (l *lane) allocateIn(ctx context.Context, parent Object, jobs []*job) {
 			break
 		}
 		// Ranges and given prefixes get past NetBox's lock, and can take what it chose.
-		batch = failed(jobs, ErrHeld)
+		batch = failed(jobs, ErrForeign)
 		// NetBox serves all or none, and does not say how many would fit.
 		if full := failed(jobs, ErrExhausted); len(full) > 0 && len(jobs) > 1 {
 			free, err := l.backend.Free(ctx, l.kind, parent.ID)

@@ -24,7 +24,7 @@ type Backend interface {
 	Free(ctx context.Context, kind Kind, parentID int64) ([]netip.Prefix, error)
 	// Allocate lets NetBox choose an Address or Prefix for each of at least
 	// one write, and returns the objects in the same order. An item whose
-	// value was taken while NetBox chose it is refused with [ErrHeld].
+	// value was taken while NetBox chose it is refused with [ErrForeign].
 	Allocate(ctx context.Context, kind Kind, parentID int64, writes []Write) ([]Object, error)
 	// Create stores objects with given values and returns them in the same order.
 	Create(ctx context.Context, kind Kind, writes []Write) ([]Object, error)

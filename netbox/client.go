@@ -124,7 +124,7 @@ func (c *Client) Release(ctx context.Context, claim Claim) error {
 }
 
 // Ensure returns the record's object, after creating or correcting it as
-// needed. If the value is someone else's, the error is [ErrHeld] and names them.
+// needed. If the value is someone else's, the error is [ErrForeign] and names them.
 func (c *Client) Ensure(ctx context.Context, record Record) (Object, error) {
 	r, err := record.parse(c.opts.Instance)
 	if err != nil {

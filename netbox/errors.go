@@ -17,8 +17,8 @@ var (
 	ErrNotFound = errors.New("not found in NetBox")
 	// ErrExhausted means that the parent has no room.
 	ErrExhausted = ipam.ErrExhausted
-	// ErrHeld means that the value belongs to someone else.
-	ErrHeld = errors.New("value is held by another")
+	// ErrForeign means that the value belongs to someone else.
+	ErrForeign = errors.New("value is held by another")
 	// ErrAmbiguous means that NetBox has several candidates, or one that
 	// contradicts the claim, and a person must decide.
 	ErrAmbiguous = errors.New("ambiguous state in NetBox")
@@ -46,7 +46,7 @@ type Error struct {
 	// write: one entry per item, nil for the good ones.
 	Items []error
 
-	// unclaimed says, of an ErrHeld, that the holder did not come from a claim.
+	// unclaimed says, of an ErrForeign, that the holder did not come from a claim.
 	unclaimed bool
 }
 
@@ -72,5 +72,5 @@ func isAny(err error, causes ...error) bool {
 // MayClear reports whether err only asks the caller to wait: for space, or
 // for a person to add or tidy something in NetBox.
 func MayClear(err error) bool {
-	return isAny(err, ErrNotFound, ErrExhausted, ErrHeld, ErrAmbiguous)
+	return isAny(err, ErrNotFound, ErrExhausted, ErrForeign, ErrAmbiguous)
 }

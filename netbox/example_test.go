@@ -36,7 +36,7 @@ func Example() {
 	fmt.Println(again.Value, err)
 
 	_, err = client.Ensure(ctx, netbox.Record{Owner: netbox.Owner{Namespace: "vms", Name: "db"}, Value: first.Value})
-	fmt.Println(errors.Is(err, netbox.ErrHeld), err)
+	fmt.Println(errors.Is(err, netbox.ErrForeign), err)
 	fmt.Println(client.Release(ctx, claim))
 	// Output:
 	// 192.0.2.1/32 <nil>

@@ -103,7 +103,7 @@ func (l *lane) keep(ctx context.Context, jobs []*job) {
 		// Both sides of a race may have backed off. A random pause on the
 		// scale of one attempt lets one of them finish alone.
 		if attempt == maxAttempts || !sleep(ctx, rand.N(time.Duration(attempt+1)*time.Since(start)+1)) {
-			setErr(losers, errorf(ErrHeld, "another client took the same %s at the same time, %d times in a row", l.kind, attempt))
+			setErr(losers, errorf(ErrForeign, "another client took the same %s at the same time, %d times in a row", l.kind, attempt))
 			break
 		}
 	}

@@ -173,5 +173,5 @@ func (j *job) heldBy(o marked) error {
 		hint = adopt
 	}
 	message := fmt.Sprintf("%s %s collides with %s in NetBox, held by %s%s", j.value.Kind, j.value, o.Object, holder, hint)
-	return &Error{Cause: ErrHeld, Message: message, unclaimed: !o.fromClaim()}
+	return &Error{Cause: ErrForeign, Message: message, unclaimed: !o.fromClaim()}
 }

@@ -192,7 +192,7 @@ func TestOfTwoRecordsThatRaceForAValueOneGetsIt(t *testing.T) {
 			if errs[0] == nil && errs[1] == nil {
 				t.Error("both were served")
 			}
-			testkit.Fails(t, errors.Join(errs...), netbox.ErrHeld)
+			testkit.Fails(t, errors.Join(errs...), netbox.ErrForeign)
 			if errs[0] != nil && errs[1] != nil {
 				f.ensure(f.recordOf(kind, "r0", firstValue[kind]))
 			}
@@ -259,7 +259,7 @@ func TestRandomCallsThroughAFlakyNetBoxLeaveExactlyWhatIsClaimed(t *testing.T) {
 			})
 			persist := func(call func() error) {
 				err := call()
-				for try := 0; try < 200 && (errors.Is(err, netbox.ErrUnavailable) || errors.Is(err, netbox.ErrHeld)); try++ {
+				for try := 0; try < 200 && (errors.Is(err, netbox.ErrUnavailable) || errors.Is(err, netbox.ErrForeign)); try++ {
 					err = call()
 				}
 				if err != nil {

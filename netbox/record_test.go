@@ -30,11 +30,11 @@ func TestARecordNeverTouchesAHeldValue(t *testing.T) {
 				hold(f, kind)
 				record := f.recordOf(kind, "mine", firstValue[kind])
 				f.wantNoWrite(func() {
-					f.ensureFails(record, netbox.ErrHeld, holder)
+					f.ensureFails(record, netbox.ErrForeign, holder)
 					record.Adopt = true
 					testkit.Must(t, f.client.Remove(t.Context(), record))
 					if holder != "the printer" {
-						f.ensureFails(record, netbox.ErrHeld, holder)
+						f.ensureFails(record, netbox.ErrForeign, holder)
 					}
 				})
 			})
@@ -46,7 +46,7 @@ func TestAnAddressWithAnotherMaskIsHeldUntilAdopted(t *testing.T) {
 	f := setup(t)
 	theirs := f.Add(netboxtest.Object{Kind: netbox.Address, Value: "10.0.0.1/28", DNSName: "printer"})
 	record := f.recordOf(netbox.Address, "mine", "10.0.0.1/32")
-	f.ensureFails(record, netbox.ErrHeld, "10.0.0.1/28", netbox.AdoptAnnotationName)
+	f.ensureFails(record, netbox.ErrForeign, "10.0.0.1/28", netbox.AdoptAnnotationName)
 	record.Adopt = true
 	testkit.Equal(t, theirs.ID, f.ensure(record).ID)
 	f.wantValues(netbox.Address, "10.0.0.1/32")
@@ -61,7 +61,7 @@ func TestARecordKnowsItsObjectByDescriptionOrByValueAndID(t *testing.T) {
 		f.wantNoWrite(func() { testkit.Equal(t, id, f.ensure(record).ID) })
 
 		f.Edit(kind, id, func(o *netboxtest.Object) { o.Description = "edited" })
-		f.ensureFails(record, netbox.ErrHeld)
+		f.ensureFails(record, netbox.ErrForeign)
 		record.ID = id
 		testkit.Equal(t, "ns/mine // "+notice, f.ensure(record).Description)
 	})
@@ -103,7 +103,7 @@ func TestRecordsInOneBatchDoNotDuplicateAValue(t *testing.T) {
 			_, err := f.client.Ensure(t.Context(), f.recordOf(kind, fmt.Sprint("r", i), value))
 			return err
 		}) {
-			if !errors.Is(err, netbox.ErrHeld) {
+			if !errors.Is(err, netbox.ErrForeign) {
 				testkit.Must(t, err)
 				served++
 			}
@@ -116,14 +116,14 @@ func TestRecordsInOneBatchDoNotDuplicateAValue(t *testing.T) {
 func TestRangesAndAddressesDoNotShareSpace(t *testing.T) {
 	f := setup(t)
 	f.claim(claimOf(netbox.Range, "range"))
-	f.ensureFails(f.recordOf(netbox.Address, "a", "10.0.0.2"), netbox.ErrHeld, "ns/range")
+	f.ensureFails(f.recordOf(netbox.Address, "a", "10.0.0.2"), netbox.ErrForeign, "ns/range")
 
 	f.Add(netboxtest.Object{Kind: netbox.Range, Value: "10.0.0.20-10.0.0.29", Description: "only documented"})
 	f.ensure(f.recordOf(netbox.Address, "a", "10.0.0.22"))
 
 	f.Add(netboxtest.Object{Kind: netbox.Address, Value: "10.0.0.42"})
 	covering := f.recordOf(netbox.Range, "r", "10.0.0.40-10.0.0.49")
-	f.ensureFails(covering, netbox.ErrHeld, "10.0.0.42")
+	f.ensureFails(covering, netbox.ErrForeign, "10.0.0.42")
 	covering.Adopt = true
 	f.ensure(covering)
 }
@@ -162,7 +162,7 @@ func TestADeletedObjectComesBackWithItsValueOrNotAtAll(t *testing.T) {
 		f.Remove(kind, record.ID)
 		for _, o := range overlapping[kind] {
 			o = f.Add(o)
-			f.wantNoWrite(func() { f.ensureFails(record, netbox.ErrHeld, o.Value) })
+			f.wantNoWrite(func() { f.ensureFails(record, netbox.ErrForeign, o.Value) })
 			f.Remove(o.Kind, o.ID)
 		}
 		again := f.ensure(record)
@@ -252,7 +252,7 @@ func TestACopiedHashTakesNothingOver(t *testing.T) {
 	copied := childOf(claim, f.claim(claim))
 	copied.Name, copied.ID = "copy", 0
 	f.wantNoWrite(func() {
-		f.ensureFails(copied, netbox.ErrHeld, "ns/original")
+		f.ensureFails(copied, netbox.ErrForeign, "ns/original")
 		testkit.Must(t, f.client.Remove(t.Context(), copied))
 	})
 }

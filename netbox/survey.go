@@ -63,7 +63,7 @@ func occupies(o, parent Object) bool {
 
 // Reserve keeps a value, such as a gateway, from every claim. It is like
 // [Client.Ensure], but is content with another's object of that value, and
-// leaves that as it is. The error is [ErrHeld] only if a claim has the value.
+// leaves that as it is. The error is [ErrForeign] only if a claim has the value.
 func (c *Client) Reserve(ctx context.Context, record Record) error {
 	_, err := c.Ensure(ctx, record)
 	if e, ok := errors.AsType[*Error](err); ok && e.unclaimed {

@@ -69,7 +69,7 @@ func TestReserveIsContentWithAnyObjectButAClaims(t *testing.T) {
 		return f.client.Reserve(t.Context(), f.recordOf(netbox.Address, "gateway", value))
 	}
 	before := f.Writes()
-	testkit.Fails(t, reserve("10.0.0.1/24"), netbox.ErrHeld, "ns/web")
+	testkit.Fails(t, reserve("10.0.0.1/24"), netbox.ErrForeign, "ns/web")
 	testkit.Must(t, reserve("10.0.0.2/24"))
 	testkit.Equal(t, before, f.Writes())
 	testkit.Must(t, reserve("10.0.0.3/24"))

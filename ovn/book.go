@@ -60,7 +60,7 @@ func newBook(parent ID, blocks []netip.Prefix, stored, leftovers []entry, claims
 		var err error
 		b.pools[f], err = ipam.NewPrefixPool(slices.DeleteFunc(slices.Clone(blocks), func(p netip.Prefix) bool { return familyOf(p.Addr()) != f })...)
 		if err != nil {
-			return nil, fail(ErrMissing, "%s has damaged marks, and must be applied again: %v", parent, err)
+			return nil, fail(ErrNotFound, "%s has damaged marks, and must be applied again: %v", parent, err)
 		}
 	}
 	for _, e := range stored {

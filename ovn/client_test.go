@@ -56,21 +56,21 @@ func TestARouteDropsWhileItsHopIsOutOfReach(t *testing.T) {
 		testkit.Equal(t, want, l.column(ovn.StaticRoute, "nexthop", "ip_prefix=172.16.0.0/12"))
 	}
 	results := l.apply(vpc("red"), table("rt", route("172.16.0.0/12", "10.0.1.5 10.0.2.5")), table("up", route("0.0.0.0/0", "uplink")))
-	testkit.Fails(t, results[1].Warning, ovn.ErrMissing, "172.16.0.0/12", "next hop 10.0.1.5 is in no subnet of VPC red")
-	testkit.Fails(t, results[2].Warning, ovn.ErrMissing, "VPC red has no IPv4 uplink")
+	testkit.Fails(t, results[1].Warning, ovn.ErrNotFound, "172.16.0.0/12", "next hop 10.0.1.5 is in no subnet of VPC red")
+	testkit.Fails(t, results[2].Warning, ovn.ErrNotFound, "VPC red has no IPv4 uplink")
 	hops("discard")
 	l.costs(1, func() { l.apply(a) })
 	hops("10.0.1.5")
-	testkit.Fails(t, l.apply(table("own", route("0.0.0.0/0", "10.0.1.1")))[0].Warning, ovn.ErrMissing, "10.0.1.1 is the router's own address")
+	testkit.Fails(t, l.apply(table("own", route("0.0.0.0/0", "10.0.1.1")))[0].Warning, ovn.ErrNotFound, "10.0.1.1 is the router's own address")
 	l.costs(1, func() { testkit.Must(t, l.delete(a)) })
 	hops("discard")
 }
 
 func TestASubnetNamesItsTableEvenIfThatIsMissing(t *testing.T) {
 	l, a := newLab(t, ovntest.Options{}), with(subnet("a", ""), func(s *ovn.Subnet) { s.RouteTable = "rt" })
-	l.refuses(a, ovn.ErrMissing, "VPC red")
+	l.refuses(a, ovn.ErrNotFound, "VPC red")
 	foreign := with(table("rt"), func(rt *ovn.RouteTable) { rt.VPC = "blue" })
-	testkit.Fails(t, l.apply(a, vpc("red"), vpc("blue"), foreign)[0].Warning, ovn.ErrMissing, "VPC red has no RouteTable t/rt")
+	testkit.Fails(t, l.apply(a, vpc("red"), vpc("blue"), foreign)[0].Warning, ovn.ErrNotFound, "VPC red has no RouteTable t/rt")
 	testkit.Equal(t, []string{"route_table=t_rt"}, l.column(ovn.LogicalRouterPort, "options", ""))
 
 	rt := table("rt", route("0.0.0.0/0", "10.0.0.5"))
@@ -99,12 +99,12 @@ func TestOthersRowsAreNeverTouched(t *testing.T) {
 	l := newLab(t, ovntest.Options{})
 	l.nbctl("lr-add taken -- lr-route-add taken 10.9.0.0/16 10.9.9.9 -- ls-add theirs -- lsp-add theirs rp_t_b -- ls-add")
 	l.connect("other").apply(vpc("blue"))
-	l.refuses(vpc("taken"), ovn.ErrNotOurs, "Logical_Router taken exists and belongs to someone else")
-	l.refuses(vpc("blue"), ovn.ErrNotOurs, "VPC blue of instance other")
+	l.refuses(vpc("taken"), ovn.ErrForeign, "Logical_Router taken exists and belongs to someone else")
+	l.refuses(vpc("blue"), ovn.ErrForeign, "VPC blue of instance other")
 	l.costs(0, func() { testkit.Must(t, l.delete(vpc("taken"), vpc("blue"))) })
 
 	l.apply(everything()...)
-	l.refuses(subnet("b", ""), ovn.ErrNotOurs, "Logical_Switch_Port rp_t_b")
+	l.refuses(subnet("b", ""), ovn.ErrForeign, "Logical_Switch_Port rp_t_b")
 	l.nbctl("lr-route-add red 10.8.0.0/16 10.0.1.9 -- acl-add ul_public to-lport 5 ip4 allow -- " +
 		"set Logical_Router_Port rp_t_a options:gateway_mtu=1300 external_ids:team=web")
 	l.costs(0, func() { l.apply(everything()...) })

@@ -172,7 +172,7 @@ func (d *draft) checkFree(owner ID, want Row) error {
 	for _, table := range tables {
 		for _, n := range d.find(table, key, value) {
 			if id, ours := n.Owner(d.instance); !ours || id != owner {
-				return fail(ErrNotOurs, "%s %s exists and belongs to %s; remove it or choose another name", table, value, n.whose())
+				return fail(ErrForeign, "%s %s exists and belongs to %s; remove it or choose another name", table, value, n.whose())
 			}
 		}
 	}

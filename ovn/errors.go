@@ -12,14 +12,14 @@ import (
 var (
 	// ErrInvalid means that the resource cannot be built as written.
 	ErrInvalid = errors.New("invalid resource")
-	// ErrMissing means that something the resource refers to does not exist.
-	ErrMissing = errors.New("something it refers to is missing")
+	// ErrNotFound means that something the resource refers to does not exist.
+	ErrNotFound = errors.New("something it refers to is missing")
 	// ErrAllocated means that another resource has the prefix or address.
 	ErrAllocated = ipam.ErrAllocated
 	// ErrExhausted means that no prefix or address is free.
 	ErrExhausted = ipam.ErrExhausted
-	// ErrNotOurs means that someone else's row has a name that it needs.
-	ErrNotOurs = errors.New("someone else's row is in the way")
+	// ErrForeign means that someone else's row has a name that it needs.
+	ErrForeign = errors.New("someone else's row is in the way")
 	// ErrInUse means that a deletion or change would break what depends on it.
 	ErrInUse = errors.New("in use")
 )

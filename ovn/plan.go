@@ -27,7 +27,7 @@ type Result struct {
 	ID ID
 	// Err says why nothing was written for it. The other fields are then empty.
 	Err error
-	// Warning wraps [ErrMissing]. The resource is in force, but a next hop or
+	// Warning wraps [ErrNotFound]. The resource is in force, but a next hop or
 	// its route table is missing, so some packets are dropped.
 	Warning error
 
@@ -150,7 +150,7 @@ func (p *planner) router(vpc ID) (*node, error) {
 	if router := p.only(vpc, LogicalRouter); router != nil {
 		return router, nil
 	}
-	return nil, fail(ErrMissing, "vpc: %s has no router yet", vpc)
+	return nil, fail(ErrNotFound, "vpc: %s has no router yet", vpc)
 }
 
 // allocations returns what the rows record of the prefixes taken in a VPC, or

@@ -104,7 +104,7 @@ func (s Subnet) table() ID { return ID{KindRouteTable, s.Namespace, s.RouteTable
 func (s Subnet) checkTable(p *planner) error {
 	// A table always has a route for each block.
 	if route := p.only(s.table(), StaticRoute); route == nil || route.Key(MarkVPC) != s.VPC {
-		return fail(ErrMissing, "routeTable: VPC %s has no %s, so the subnet reaches only connected networks", s.VPC, s.table())
+		return fail(ErrNotFound, "routeTable: VPC %s has no %s, so the subnet reaches only connected networks", s.VPC, s.table())
 	}
 	return nil
 }

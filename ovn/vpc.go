@@ -31,7 +31,7 @@ func (v VPC) planRouter(p *planner) (addrs []netip.Addr, err error) {
 	if v.Uplink != nil {
 		underlay, ok := p.storedUnderlay(v.Uplink.UnderlayNetwork)
 		if !ok {
-			return nil, fail(ErrMissing, "uplink.underlayNetwork: %s has no switch yet", underlay.ID())
+			return nil, fail(ErrNotFound, "uplink.underlayNetwork: %s has no switch yet", underlay.ID())
 		}
 		if addrs, err = v.chooseUplink(p, underlay); err != nil {
 			return nil, err

@@ -63,7 +63,7 @@ func (p *provider) keepInNetBox(ctx context.Context, claim *ipamv1.IPAddressClai
 	switch _, err := c.source.Keep(ctx, pool.Pool, c.inventory, lease); {
 	case errors.Is(err, ipam.ErrOutsidePool):
 		return controllers.Invalid(allocationFailed, fmt.Errorf("%w; delete the claim", err))
-	case errors.Is(err, netbox.ErrHeld):
+	case errors.Is(err, netbox.ErrForeign):
 		return p.refusal(pool, err)
 	case err != nil:
 		p.recount(pool.Key)
@@ -85,7 +85,7 @@ func (p *provider) refusal(pool *pool, err error) controllers.Outcome {
 	switch {
 	case errors.Is(err, netbox.ErrExhausted):
 		return controllers.Waiting(poolExhausted, fmt.Sprintf("%s has no free address: %v", pool.Key, err))
-	case errors.Is(err, netbox.ErrHeld) || errors.Is(err, netbox.ErrAmbiguous):
+	case errors.Is(err, netbox.ErrForeign) || errors.Is(err, netbox.ErrAmbiguous):
 		return controllers.Waiting(allocationFailed, err.Error())
 	}
 	p.recount(pool.Key) // the cause may be the pool's, or its Secret may have changed

@@ -62,7 +62,7 @@ func (r *resources[C, R]) sync(ctx context.Context, obj R) controllers.Outcome {
 	if !fresh || obj.GetGeneration() > 1 || stored.Value != rec.Value {
 		stored, err = r.netbox.Ensure(ctx, rec)
 	}
-	if errors.Is(err, netbox.ErrHeld) && r.neverReserved(obj) {
+	if errors.Is(err, netbox.ErrForeign) && r.neverReserved(obj) {
 		if err = r.deleteChild(ctx, obj); err == nil {
 			return controllers.Pending()
 		}

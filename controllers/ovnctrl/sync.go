@@ -58,16 +58,16 @@ func (e *env) sync(ctx context.Context, obj object) (shortage, controllers.Outco
 		return wait(underway(obj), resource.ID(), "NextHopUnreachable", result.Warning)
 	case errors.Is(err, ovn.ErrInvalid):
 		return shortage{}, report(obj, v1.FAILED, controllers.Invalid("InvalidSpec", err))
-	case errors.Is(err, ovn.ErrMissing) && parent != nil && !refused(parent):
+	case errors.Is(err, ovn.ErrNotFound) && parent != nil && !refused(parent):
 		// It is being built, or repaired; saying so would cost a write and an event.
 		return shortage{}, controllers.Pending().After(controllers.PollInterval)
-	case errors.Is(err, ovn.ErrMissing):
+	case errors.Is(err, ovn.ErrNotFound):
 		return wait(underway(obj), parentID, "ParentNotReady", err)
 	case errors.Is(err, ovn.ErrExhausted):
 		return wait(v1.FAILED, parentID, "Exhausted", err)
 	case errors.Is(err, ovn.ErrAllocated):
 		return wait(v1.FAILED, parentID, "Conflict", err)
-	case errors.Is(err, ovn.ErrNotOurs):
+	case errors.Is(err, ovn.ErrForeign):
 		return wait(v1.FAILED, resource.ID(), "NameTaken", err)
 	case errors.Is(err, ovn.ErrInUse):
 		return wait(v1.FAILED, resource.ID(), "InUse", err)

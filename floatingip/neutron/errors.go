@@ -45,7 +45,7 @@ var causes = map[string]error{
 	"PortNotFound":                         floatingip.ErrNoPort,
 	"NetworkNotFound":                      floatingip.ErrNoNetwork,
 	"SubnetNotFound":                       floatingip.ErrNoSubnet,
-	"RevisionNumberConstraintFailed":       floatingip.ErrChanged,
+	"RevisionNumberConstraintFailed":       floatingip.ErrStale,
 }
 
 // Unwrap returns the cause.

@@ -189,8 +189,8 @@ func (c *contract) life(t *testing.T) {
 	want.Description = strings.Repeat("é", 255)
 	update(false)
 	_, err := c.Update(ctx, a, true)
-	refused(t, err, floatingip.ErrChanged, 412, "RevisionNumberConstraintFailed")
-	refused(t, c.Delete(ctx, a), floatingip.ErrChanged, 412, "RevisionNumberConstraintFailed")
+	refused(t, err, floatingip.ErrStale, 412, "RevisionNumberConstraintFailed")
+	refused(t, c.Delete(ctx, a), floatingip.ErrStale, 412, "RevisionNumberConstraintFailed")
 	doomed := endpoint(c.AddPort(c.private, "server-c", "10.0.0.13"))
 	for _, want.At = range []floatingip.Endpoint{c.b, {}, doomed} {
 		want.Description = "on " + want.At.Server
@@ -198,7 +198,7 @@ func (c *contract) life(t *testing.T) {
 	}
 
 	c.DeletePort(doomed.PortID)
-	refused(t, c.Delete(ctx, want), floatingip.ErrChanged, 412, "RevisionNumberConstraintFailed")
+	refused(t, c.Delete(ctx, want), floatingip.ErrStale, 412, "RevisionNumberConstraintFailed")
 	want = c.all(t)[0]
 	testkit.Equal(t, floatingip.Endpoint{}, want.At, byValue)
 	want.At = c.a

@@ -79,7 +79,7 @@ func (s *Source) Prepare(ctx context.Context, p *Pool, last Inventory) (Inventor
 		if due(addr) || len(last.Taken) > 0 {
 			group.Go(func() error {
 				_, err := s.Keep(ctx, p, Inventory{survey: survey}, Lease{Name: name, Addr: addr, Established: true})
-				if errors.Is(err, netbox.ErrHeld) {
+				if errors.Is(err, netbox.ErrForeign) {
 					taken[i], err = err.Error(), nil
 				}
 				return err

@@ -129,7 +129,7 @@ func TestAGatewayThatAPersonRecordedIsLeftAsItIs(t *testing.T) {
 	testkit.Equal(t, "{5 0 4 1 0 0}", fmt.Sprint(f.inv.Count(f.book.Usage(lan)).Counts()))
 	f.claim("web", 2)
 	testkit.Equal(t, "{5 1 3 1 0 0}", fmt.Sprint(f.inv.Count(f.book.Usage(lan)).Counts()))
-	testkit.Fails(t, f.prepare("east", 2), netbox.ErrHeld, "gateway", "ns/web")
+	testkit.Fails(t, f.prepare("east", 2), netbox.ErrForeign, "gateway", "ns/web")
 }
 
 func TestFixingAndUnfixingChangesNoAddressInUseAndLeaksNone(t *testing.T) {
@@ -156,7 +156,7 @@ func TestAFixedAddressThatIsTakenStopsOnlyItsClaim(t *testing.T) {
 	testkit.Must(t, f.prepare("east", 1, 5))
 	testkit.Contains(t, fmt.Sprint(f.inv.Taken), "198.19.200.5", "by a person")
 	_, err := f.source.Claim(t.Context(), f.pool, f.inv, named("api"))
-	testkit.Fails(t, err, netbox.ErrHeld)
+	testkit.Fails(t, err, netbox.ErrForeign)
 	f.claim("web", 2)
 	testkit.Must(t, f.prepare("east", 1))
 	f.want(1, 2, 5)

@@ -82,7 +82,7 @@ func (c *Client) refusal(req *http.Request, resp *http.Response, body []byte) er
 			e := refused(redact(flattenFields(item)))
 			// NetBox chose this value itself, and then found it taken.
 			if strings.Contains(req.URL.Path, "/available-") && (item["address"] != nil || item["prefix"] != nil) {
-				e.Cause = netbox.ErrHeld
+				e.Cause = netbox.ErrForeign
 			}
 			err.Items[i] = e
 		}

@@ -193,7 +193,7 @@ func TestContractOfClaims(t *testing.T) {
 				t.Errorf("had %s, and remade %s", got.Object, remade)
 			}
 			_, err = s.client("west").Ensure(t.Context(), netbox.Record{Owner: claim.Owner, Value: got.Value, VRF: got.VRF.Name})
-			testkit.Fails(t, err, netbox.ErrHeld, "contract/a")
+			testkit.Fails(t, err, netbox.ErrForeign, "contract/a")
 		}
 	})
 }
