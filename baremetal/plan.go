@@ -14,10 +14,10 @@ import (
 
 // The reasons why a pool cannot reach its size.
 const (
-	QuotaExceeded  = "QuotaExceeded"
-	NoMatchingHost = "NoMatchingHost"
-	HostsInUse     = "HostsInUse"
-	Paused         = "Paused"
+	ReasonQuotaExceeded  = "QuotaExceeded"
+	ReasonNoMatchingHost = "NoMatchingHost"
+	ReasonHostsInUse     = "HostsInUse"
+	ReasonPaused         = "Paused"
 )
 
 // A Host is a server of the inventory.
@@ -74,7 +74,7 @@ func Plan(pool Pool, hosts []Host, user User) Changes {
 	case missing == 0:
 		return c
 	case pool.Paused:
-		c.Reason, c.Message = Paused, "it is paused"
+		c.Reason, c.Message = ReasonPaused, "it is paused"
 	case missing > 0:
 		c = grow(pool, hosts, user, missing)
 	default:
@@ -93,9 +93,9 @@ func grow(pool Pool, hosts []Host, user User, missing int) (c Changes) {
 	}
 	switch {
 	case len(c.Grant) < allowed:
-		c.Reason, c.Message = NoMatchingHost, "no free host matches its constraints and its user's hostSelector"
+		c.Reason, c.Message = ReasonNoMatchingHost, "no free host matches its constraints and its user's hostSelector"
 	case allowed < missing:
-		c.Reason, c.Message = QuotaExceeded, fmt.Sprintf("user %s is at its quota of %d", user.Name, user.MaxHosts)
+		c.Reason, c.Message = ReasonQuotaExceeded, fmt.Sprintf("user %s is at its quota of %d", user.Name, user.MaxHosts)
 		if user.Quarantined > user.MaxHosts {
 			c.Message += fmt.Sprintf(", and has left %d in quarantine", user.Quarantined)
 		}
@@ -150,6 +150,6 @@ func shrink(held []Held, surplus int) (c Changes) {
 	if len(busy) > named {
 		busy = append(busy[:named], fmt.Sprintf("and %d more", len(busy)-named))
 	}
-	c.Reason, c.Message = HostsInUse, strings.Join(busy, ", ")
+	c.Reason, c.Message = ReasonHostsInUse, strings.Join(busy, ", ")
 	return c
 }

@@ -70,7 +70,7 @@ func NewClient(backend Backend, opts Options) (*Client, error) {
 type Claim struct {
 	// Namespace and Name are those of a Kubernetes resource, or like them.
 	Namespace, Name string
-	// Set names the group that the claim belongs to; see [Client.SetAddresses].
+	// Set names the group that the claim belongs to; see [Client.AddressesOfSet].
 	Set string
 	// Network is an external network's name or ID, and Subnet a subnet's ID, name
 	// or CIDR. They never replace an address that the claim already has.
@@ -105,10 +105,10 @@ type Result struct {
 	Steps []Step
 }
 
-// Sync allocates the claim's address unless it has one, and attaches it. The
+// Claim allocates the claim's address unless it has one, and attaches it. The
 // result is valid also with an error, which is an [*AttachError] if only the
 // attachment is amiss. It is safe to repeat after any failure.
-func (c *Client) Sync(ctx context.Context, claim Claim) (Result, error) {
+func (c *Client) Claim(ctx context.Context, claim Claim) (Result, error) {
 	return c.converge(ctx, claim, false)
 }
 
@@ -119,9 +119,9 @@ func (c *Client) Release(ctx context.Context, claim Claim) (Result, error) {
 	return c.converge(ctx, claim, true)
 }
 
-// Find returns the address that the claim has, or the zero one. It writes
+// Lookup returns the address that the claim has, or the zero one. It writes
 // nothing.
-func (c *Client) Find(ctx context.Context, claim Claim) (Address, error) {
+func (c *Client) Lookup(ctx context.Context, claim Claim) (Address, error) {
 	j, err := c.newJob(claim, false)
 	if err == nil {
 		err = j.observe(ctx)
@@ -144,9 +144,9 @@ func (c *Client) Expect(nodes ...Node) {
 	}
 }
 
-// SetAddresses returns the addresses of the claims of a set, also of those that
+// AddressesOfSet returns the addresses of the claims of a set, also of those that
 // no longer exist. It leaves out what they retained on other networks.
-func (c *Client) SetAddresses(ctx context.Context, namespace, set, network string) ([]Address, error) {
+func (c *Client) AddressesOfSet(ctx context.Context, namespace, set, network string) ([]Address, error) {
 	began := time.Now()
 	if err := c.inventory.load(ctx, time.Time{}); err != nil {
 		return nil, err

@@ -57,7 +57,7 @@ func (f *fixture) onServer(name string) floatingip.Claim {
 // sync serves a claim and records the result in it.
 func (f *fixture) sync(c *floatingip.Claim) floatingip.Result {
 	f.t.Helper()
-	got, err := f.Sync(f.t.Context(), *c)
+	got, err := f.Claim(f.t.Context(), *c)
 	if err != nil {
 		f.t.Error(err)
 	}
@@ -119,7 +119,7 @@ func TestNetworksAndSubnetsAreFoundAsPeopleWriteThem(t *testing.T) {
 	try := func(network, subnet string) (floatingip.Result, error) {
 		c := claim(fmt.Sprint("c", len(f.Addresses())))
 		c.Network, c.Subnet = network, subnet
-		return f.Sync(t.Context(), c)
+		return f.Claim(t.Context(), c)
 	}
 	works := func(network, subnet, prefix string) {
 		t.Helper()
@@ -160,7 +160,7 @@ func TestBadInputIsRefusedWithoutACall(t *testing.T) {
 	} {
 		c := claim("web")
 		edit(&c)
-		_, err := f.Sync(t.Context(), c)
+		_, err := f.Claim(t.Context(), c)
 		testkit.Fails(t, err, floatingip.ErrInvalid, want)
 	}
 	for _, instance := range []string{"", "a b", "a/b", strings.Repeat("a", 41)} {
@@ -176,7 +176,7 @@ func TestANodeWithoutAServerCostsNoCall(t *testing.T) {
 	c := claim("web")
 	c.Node, c.OnlyAttached = &floatingip.Node{Name: "n1"}, true
 	testkit.Equal(t, [2]int{}, f.cost(func() {
-		_, err := f.Sync(t.Context(), c)
+		_, err := f.Claim(t.Context(), c)
 		testkit.Fails(t, err, floatingip.ErrNoServer, "n1")
 	}))
 }
@@ -188,7 +188,7 @@ func TestAHundredTriesWithoutARouterAddNoAddress(t *testing.T) {
 	plain.OnlyAttached = false
 	for range 100 {
 		for _, c := range []*floatingip.Claim{&member, &plain} {
-			got, err := f.Sync(t.Context(), *c)
+			got, err := f.Claim(t.Context(), *c)
 			testkit.Fails(t, err, floatingip.ErrNoRouter)
 			c.ID = got.ID
 		}
@@ -201,7 +201,7 @@ func TestAnAttachThatLandsBeforeItsRetryIsKeptIfItIsOurs(t *testing.T) {
 	f := setup(t, neutrontest.Options{})
 	c, later := f.onServer("a"), make(chan func(), 1)
 	f.SetFault(simtest.Once(http.MethodPost, "floatingips", simtest.Postpone(later)))
-	_, err := f.Sync(t.Context(), c)
+	_, err := f.Claim(t.Context(), c)
 	testkit.Fails(t, err, floatingip.ErrUnavailable)
 	before := func(act func()) simtest.Fault {
 		return simtest.Once(http.MethodPost, "floatingips", func(w http.ResponseWriter, r *http.Request, sim http.Handler) { act(); sim.ServeHTTP(w, r) })
@@ -214,7 +214,7 @@ func TestAnAttachThatLandsBeforeItsRetryIsKeptIfItIsOurs(t *testing.T) {
 	port := f.AddPort(f.private, "b")
 	c.Node, c.OnlyAttached = &floatingip.Node{Name: "b", Server: "b"}, true
 	f.SetFault(before(func() { f.AddAddress(f.public, port.ID, "theirs") }))
-	got, err = f.Sync(t.Context(), c)
+	got, err = f.Claim(t.Context(), c)
 	testkit.Fails(t, err, floatingip.ErrPortInUse, f.Addresses()[1].IP.String())
 	testkit.Equal(t, "", got.ID)
 }
@@ -225,7 +225,7 @@ func TestAChangeSinceTheLastListIsNotOverwritten(t *testing.T) {
 	f.sync(&c)
 	f.Attach(c.ID, stranger.ID)
 	c.Node = f.onServer("b").Node
-	got, err := f.Sync(t.Context(), c)
+	got, err := f.Claim(t.Context(), c)
 	testkit.Fails(t, err, floatingip.ErrInUse, stranger.ID)
 	testkit.Equal(t, []string{"", "stranger"}, []string{got.PortID, f.Addresses()[0].At.Server})
 
@@ -246,7 +246,7 @@ func TestAListThatIsOlderThanOurWritesDoesNotUndoThem(t *testing.T) {
 	}))
 	testkit.Must(t, f.Refresh(t.Context()))
 	testkit.Equal(t, [2]int{}, f.cost(func() { f.sync(&fresh) }))
-	found, err := f.Find(t.Context(), claim("old"))
+	found, err := f.Lookup(t.Context(), claim("old"))
 	testkit.Must(t, err)
 	testkit.Equal(t, "", found.ID)
 }
@@ -263,7 +263,7 @@ func TestAFailedListCreatesAndReleasesNothing(t *testing.T) {
 	for _, collection := range []string{"floatingips", "networks", "ports"} {
 		f := setup(t, neutrontest.Options{})
 		f.SetFault(simtest.On(http.MethodGet, collection, simtest.Down))
-		_, err := f.Sync(t.Context(), f.onServer("a"))
+		_, err := f.Claim(t.Context(), f.onServer("a"))
 		testkit.Fails(t, err, floatingip.ErrUnavailable, "cannot list "+collection)
 		testkit.Equal(t, 0, f.Writes())
 	}
@@ -288,7 +288,7 @@ func TestClaimsForOneExistingAddressDoNotFight(t *testing.T) {
 	claims := []floatingip.Claim{f.onServer("a"), f.onServer("b"), f.onServer("c")}
 	each(claims, func(c *floatingip.Claim) {
 		c.Address = ip
-		if got, err := f.Sync(t.Context(), *c); got.PortID == "" {
+		if got, err := f.Claim(t.Context(), *c); got.PortID == "" {
 			testkit.Fails(t, err, floatingip.ErrInUse)
 		}
 	})
@@ -306,7 +306,7 @@ func TestAMisspeltNetworkCostsNoRetainedAddress(t *testing.T) {
 	f.AddAddress(f.public, "", "[netclaim prod/ns/web retain]")
 	c := claim("web")
 	c.Network = "another-pubilc"
-	got, err := f.Sync(t.Context(), c)
+	got, err := f.Claim(t.Context(), c)
 	testkit.Fails(t, err, floatingip.ErrNoNetwork)
 	c.ID = got.ID
 	_, err = f.Release(t.Context(), c)
@@ -323,7 +323,7 @@ func TestARetainedAddressInUseIsRestoredThoughTheNetworkWasEdited(t *testing.T) 
 
 	f.restart()
 	c.Network, c.ID, c.PortID = "other", "", ""
-	found, err := f.SetAddresses(t.Context(), c.Namespace, c.Set, c.Network)
+	found, err := f.AddressesOfSet(t.Context(), c.Namespace, c.Set, c.Network)
 	testkit.Must(t, err)
 	testkit.Equal(t, 1, len(found))
 	testkit.Equal(t, id, f.sync(&c).ID)

@@ -1,6 +1,6 @@
 // Package floatingip gives Kubernetes nodes OpenStack floating IPs.
 //
-// The decisions are pure functions: [Selector] matches nodes, [NodeOf] finds a
+// The decisions are pure functions: [ParseSelector] picks nodes, [NodeOf] finds a
 // node's server, [ChooseEndpoint] its port and fixed IP, [Plan] the writes that
 // one address needs, and [PlanSet] the children that a FloatingIPSet needs.
 //

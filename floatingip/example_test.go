@@ -32,7 +32,7 @@ func Example() {
 
 	claim := floatingip.Claim{Namespace: "default", Name: "web", Network: "public", Node: &floatingip.Node{Name: "n1", Server: "server-1"}}
 	for range 2 {
-		got, err := client.Sync(context.Background(), claim)
+		got, err := client.Claim(context.Background(), claim)
 		fmt.Println(got.IP, "on", got.At.FixedIP, "after", len(got.Steps), "writes", err)
 	}
 	// Output:

@@ -12,7 +12,7 @@ import (
 // what it had read.
 const maxSurprises = 3
 
-// A job is one call of Sync or Release.
+// A job is one call of Claim or Release.
 type job struct {
 	Desired
 	client *Client

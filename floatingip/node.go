@@ -16,10 +16,10 @@ import (
 
 const rolePrefix = "node-role.kubernetes.io/"
 
-// Selector reads a Set's nodeSelector. All entries must hold, so none matches
+// ParseSelector reads a Set's nodeSelector. All entries must hold, so none matches
 // every node. The entry "role: x" asks that the label node-role.kubernetes.io/x
 // exists. An entry that no label can match is an [ErrInvalid].
-func Selector(nodeSelector map[string]string) (labels.Selector, error) {
+func ParseSelector(nodeSelector map[string]string) (labels.Selector, error) {
 	selector := labels.NewSelector()
 	for _, written := range slices.Sorted(maps.Keys(nodeSelector)) {
 		key, value := strings.TrimSpace(written), strings.TrimSpace(nodeSelector[written])

@@ -35,13 +35,13 @@ func TestSelector(t *testing.T) {
 		{map[string]string{"role": "db"}, false},
 		{map[string]string{"absent": ""}, false},
 	} {
-		selector, err := floatingip.Selector(test.selector)
+		selector, err := floatingip.ParseSelector(test.selector)
 		if testkit.Must(t, err); selector.Matches(node) != test.want {
 			t.Errorf("%q does not give %v", test.selector, test.want)
 		}
 	}
 	for key, value := range map[string]string{"zone": "a,role=edge", "role": "", "!zone": "a"} {
-		_, err := floatingip.Selector(map[string]string{key: value})
+		_, err := floatingip.ParseSelector(map[string]string{key: value})
 		testkit.Fails(t, err, floatingip.ErrInvalid, key, value)
 	}
 }

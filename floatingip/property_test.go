@@ -22,7 +22,7 @@ func TestClaimsConvergeWhateverIsLostOrLate(t *testing.T) {
 			foreign := f.AddAddress(f.public, f.AddPort(f.private, "stranger").ID, "")
 			claims, later := map[string]*floatingip.Claim{}, make(chan func(), 1000)
 			sync := func(c *floatingip.Claim) error {
-				got, err := f.Sync(t.Context(), *c)
+				got, err := f.Claim(t.Context(), *c)
 				if c.ID != "" && got.ID != "" && got.ID != c.ID {
 					t.Fatalf("%s went from %s to %s", c.Name, c.ID, got.ID)
 				}

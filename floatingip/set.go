@@ -118,7 +118,7 @@ func (p *setPlanner) match() error {
 	if p.deleting {
 		return nil
 	}
-	selector, err := Selector(p.Set.Spec.NodeSelector)
+	selector, err := ParseSelector(p.Set.Spec.NodeSelector)
 	if err != nil {
 		return err
 	}
@@ -133,7 +133,7 @@ func (p *setPlanner) match() error {
 			!sameName(other.Spec.Network, p.Set.Spec.Network) || !sameName(other.Spec.PortNetwork, p.Set.Spec.PortNetwork) {
 			continue
 		}
-		if selector, err := Selector(other.Spec.NodeSelector); err == nil {
+		if selector, err := ParseSelector(other.Spec.NodeSelector); err == nil {
 			rivals = append(rivals, rival{other, selector})
 		}
 	}

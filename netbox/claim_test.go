@@ -63,7 +63,7 @@ func TestClaimsThatHashAlikeGetTheirOwnValues(t *testing.T) {
 func TestAHashThatNetBoxCannotSearchStopsEverything(t *testing.T) {
 	const field = netbox.DefaultHashField
 	for name, spoil := range map[string]func(*fixture){
-		"missing":        func(f *fixture) { f.RemoveField(field) },
+		"missing":        func(f *fixture) { f.DeleteField(field) },
 		"on other kinds": func(f *fixture) { f.SetField(netboxtest.Field{Name: field, ObjectTypes: []string{"ipam.prefix"}}) },
 		"not text":       func(f *fixture) { f.SetField(netboxtest.Field{Name: field, Type: "integer"}) },
 	} {
@@ -134,7 +134,7 @@ func TestTheParentsVRFIsChosenAndInherited(t *testing.T) {
 		f.claimFails(claim("either", "10.2.0.0/24", ""), netbox.ErrAmbiguous, `"red", "blue"`)
 		f.claimFails(claim("neither", "10.2.0.0/24", "green"), netbox.ErrNotFound, "green")
 
-		f.Remove(kind, named.ID)
+		f.Delete(kind, named.ID)
 		testkit.Equal(t, "red", f.ensure(childOf(claim("named", parent, "red"), named)).VRF.Name)
 	})
 }
@@ -164,7 +164,7 @@ func TestAnEditedOrReplacedParentIsNoticed(t *testing.T) {
 
 		replacement := f.AddPrefix(parent)
 		f.claim(claimOf(kind, "b"))
-		f.Remove(netbox.Prefix, replacement.ID)
+		f.Delete(netbox.Prefix, replacement.ID)
 		f.AddPrefix(parent)
 		if got := f.claim(claimOf(kind, "c")); !netip.MustParsePrefix(parent).Contains(got.Value.Addr()) {
 			t.Errorf("got %s", got.Value)

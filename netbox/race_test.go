@@ -45,7 +45,7 @@ func TestATwinThatLandsLateIsRemoved(t *testing.T) {
 		// A range's late request names its value, which must be free to land.
 		blocker := f.Add(netboxtest.Object{Kind: kind, Value: firstValue[kind]})
 		got := f.claim(claim)
-		f.Remove(kind, blocker.ID)
+		f.Delete(kind, blocker.ID)
 		testkit.Equal(t, true, f.client.Unsettled(kind, claim.Owner))
 
 		land()
@@ -151,7 +151,7 @@ func TestARangeRefusedForARivalThatHasGoneTriesAgain(t *testing.T) {
 			f.SetFault(simtest.Once(method, "ip-ranges", func(w http.ResponseWriter, r *http.Request, simulator http.Handler) {
 				rival := f.Add(netboxtest.Object{Kind: netbox.Range, Value: "10.0.0.2-10.0.0.3"})
 				simulator.ServeHTTP(w, r)
-				f.Remove(netbox.Range, rival.ID)
+				f.Delete(netbox.Range, rival.ID)
 			}))
 			testkit.Equal(t, firstValue[netbox.Range], f.claim(claimOf(netbox.Range, "a")).Value.String())
 			f.wantValues(netbox.Range, firstValue[netbox.Range])

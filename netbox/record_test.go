@@ -159,11 +159,11 @@ func TestADeletedObjectComesBackWithItsValueOrNotAtAll(t *testing.T) {
 		f.AddPrefix("10.0.0.0/8")
 		claim := claimOf(kind, "a")
 		record := childOf(claim, f.claim(claim))
-		f.Remove(kind, record.ID)
+		f.Delete(kind, record.ID)
 		for _, o := range overlapping[kind] {
 			o = f.Add(o)
 			f.wantNoWrite(func() { f.ensureFails(record, netbox.ErrForeign, o.Value) })
-			f.Remove(o.Kind, o.ID)
+			f.Delete(o.Kind, o.ID)
 		}
 		again := f.ensure(record)
 		testkit.Equal(t, firstValue[kind], again.Value.String())
@@ -193,7 +193,7 @@ func TestCustomFieldsTakeTheirTypes(t *testing.T) {
 	var err error
 	record.CustomFields, _, err = netbox.WithRemovedFields(map[string]string{"boolean": "false"}, netbox.ManagedFields(claim.CustomFields))
 	testkit.Must(t, err)
-	f.RemoveField("date")
+	f.DeleteField("date")
 	f.ensure(record)
 	testkit.Equal(t, map[string]any{"boolean": false, "date": "2027-01-31", netbox.DefaultHashField: record.Hash}, f.held(netbox.Address)[0].CustomFields)
 

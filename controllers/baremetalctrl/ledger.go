@@ -182,5 +182,7 @@ func (l *ledger) relist(s *server) {
 		l.free = slices.Insert(l.free, i, baremetal.Host{Name: s.name, Phase: v1alpha1.Free})
 	}
 	l.free[i].Labels = s.labels
-	l.wakeShort(func(w wish) bool { return w.reason == baremetal.NoMatchingHost && w.pool.Accepts(s.labels, w.user) })
+	l.wakeShort(func(w wish) bool {
+		return w.reason == baremetal.ReasonNoMatchingHost && w.pool.Accepts(s.labels, w.user)
+	})
 }

@@ -69,7 +69,7 @@ func (l *ledger) decide(def *v1alpha1.Pooldef, w wish, usage map[string]baremeta
 	w.user.Leased, w.user.Quarantined = len(l.users[w.user.Name].names), l.quarantined[w.user.Name]
 	changes := baremetal.Plan(pool, l.free, w.user)
 
-	if delete(l.short, key); changes.Reason == baremetal.NoMatchingHost || changes.Reason == baremetal.QuotaExceeded {
+	if delete(l.short, key); changes.Reason == baremetal.ReasonNoMatchingHost || changes.Reason == baremetal.ReasonQuotaExceeded {
 		w.reason = changes.Reason
 		l.short[key] = w
 	}

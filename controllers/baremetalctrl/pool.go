@@ -60,7 +60,7 @@ func (r *PooldefReconciler) sync(ctx context.Context, def *v1alpha1.Pooldef) con
 	case def.Spec.Paused && state.otherPause != nil:
 		return controllers.Done("PausedByAnother", fmt.Sprintf("The pool is paused, but %v", state.otherPause))
 	case def.Spec.Paused:
-		return controllers.Done(baremetal.Paused, "The pool and its hosts are paused")
+		return controllers.Done(baremetal.ReasonPaused, "The pool and its hosts are paused")
 	}
 	return controllers.Done("Leased", "The pool has all its hosts")
 }

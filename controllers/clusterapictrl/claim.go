@@ -100,7 +100,7 @@ func (p *provider) assign(claim *ipamv1.IPAddressClaim, pool *pool) (netip.Addr,
 	name := client.ObjectKeyFromObject(claim)
 	addr, err := p.book.Assign(name, claim.UID, pool.Key)
 	if err == nil {
-		metav1.SetMetaDataAnnotation(&claim.ObjectMeta, v1alpha1.AddressAnnotation, clusterapi.Record(name, pool.Key, addr))
+		metav1.SetMetaDataAnnotation(&claim.ObjectMeta, v1alpha1.AddressAnnotation, clusterapi.FormatRecord(name, pool.Key, addr))
 	}
 	return addr, err
 }

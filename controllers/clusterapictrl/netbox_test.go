@@ -98,7 +98,7 @@ func TestObjectsThatAPersonDeletesAreNeverHandedOutAgain(t *testing.T) {
 	f.run()
 	f.gets(f.claim("web"), "10.0.0.2")
 	for _, o := range f.Objects(netbox.Address) {
-		f.Remove(netbox.Address, o.ID)
+		f.Delete(netbox.Address, o.ID)
 	}
 	f.gets(f.claim("next"), "10.0.0.3")
 	f.wantHeld("10.0.0.2", "10.0.0.3")
@@ -111,7 +111,7 @@ func TestAnAddressGivenToAnotherInNetBoxIsReportedAndLeftThere(t *testing.T) {
 	process := f.run()
 	c := f.gets(f.claim("web"), "10.0.0.2")
 	process.Stop()
-	f.Remove(netbox.Address, f.Objects(netbox.Address)[1].ID)
+	f.Delete(netbox.Address, f.Objects(netbox.Address)[1].ID)
 	f.Add(netboxtest.Object{Kind: netbox.Address, Value: "10.0.0.2/29", Description: "printer"})
 	f.run()
 	f.says(c, "False AllocationFailed", "printer")

@@ -108,7 +108,7 @@ func (p *provider) readPool(ctx context.Context, key clusterapi.PoolKey) (*pool,
 		}
 	}
 	if now.Pool == nil {
-		now.Pool = clusterapi.Parse(key, *spec)
+		now.Pool = clusterapi.ParsePool(key, *spec)
 		p.book.SetPool(now.Pool)
 	}
 	if now.NetBox != nil && now.link == nil {

@@ -69,9 +69,9 @@ func (r *ReconcileFloatingIP) sync(ctx context.Context, fip *v1beta1.FloatingIP)
 	replacing := w.set != nil && w.Node != nil && fip.Status.FloatingIP == ""
 	var got floatingip.Result
 	outcome := r.cloud.lines.Try(client.ObjectKeyFromObject(fip), func() (line, controllers.Outcome) {
-		if got, err = r.cloud.Sync(ctx, w.Claim); replacing && errors.Is(err, floatingip.ErrLost) {
+		if got, err = r.cloud.Claim(ctx, w.Claim); replacing && errors.Is(err, floatingip.ErrLost) {
 			w.ID = ""
-			got, err = r.cloud.Sync(ctx, w.Claim)
+			got, err = r.cloud.Claim(ctx, w.Claim)
 		}
 		if w.noNode && errors.Is(err, floatingip.ErrNoServer) {
 			err = &floatingip.AttachError{Err: fmt.Errorf("%w: %s", errNoNode, w.Node.Name)}

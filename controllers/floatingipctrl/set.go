@@ -76,7 +76,7 @@ func (r *ReconcileFloatingIPSet) sync(ctx context.Context, set *v1beta1.Floating
 func (r *ReconcileFloatingIPSet) plan(ctx context.Context, set *v1beta1.FloatingIPSet) (_ floatingip.SetPlan, err error) {
 	state := floatingip.SetState{Set: set}
 	if r.cloud != nil {
-		if state.Addresses, err = r.cloud.SetAddresses(ctx, set.Namespace, set.Name, set.Spec.Network); err != nil {
+		if state.Addresses, err = r.cloud.AddressesOfSet(ctx, set.Namespace, set.Name, set.Spec.Network); err != nil {
 			return floatingip.SetPlan{}, err
 		}
 	}
@@ -88,7 +88,7 @@ func (r *ReconcileFloatingIPSet) plan(ctx context.Context, set *v1beta1.Floating
 		// The plan changes nothing that it is given.
 		here = &client.ListOptions{Namespace: set.Namespace, UnsafeDisableDeepCopy: new(true)}
 	)
-	selector, _ := floatingip.Selector(set.Spec.NodeSelector) // the plan reports it
+	selector, _ := floatingip.ParseSelector(set.Spec.NodeSelector) // the plan reports it
 	err = errors.Join(
 		r.List(ctx, &nodes, &client.ListOptions{LabelSelector: selector, UnsafeDisableDeepCopy: new(true)}),
 		r.List(ctx, &sets, here), r.List(ctx, &fips, here), r.List(ctx, &associates, here))

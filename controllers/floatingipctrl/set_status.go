@@ -54,7 +54,7 @@ func summarize(set *v1beta1.FloatingIPSet, plan floatingip.SetPlan) controllers.
 		return controllers.Waiting(reason, message).After(0)
 	case settled && status.Matching == 0 && len(set.Spec.NodeSelector) > 0:
 		// In the form of kubectl get nodes -l, which shows what "role" stands for.
-		selector, _ := floatingip.Selector(set.Spec.NodeSelector) // the plan has checked it
+		selector, _ := floatingip.ParseSelector(set.Spec.NodeSelector) // the plan has checked it
 		return controllers.Done("NoNodes", fmt.Sprintf("No node matches the label selector %v", selector))
 	case settled && status.Attached == status.Matching:
 		return controllers.Done(reasonAttached, "Every matching node has its floating IP")

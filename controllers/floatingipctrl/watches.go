@@ -113,7 +113,7 @@ func (r *ReconcileFloatingIPSet) SetupWithManager(mgr manager.Manager) error {
 	}
 	return b.
 		Watches(&corev1.Node{}, r.toSets(func(set *v1beta1.FloatingIPSet, node client.Object) bool {
-			selector, err := floatingip.Selector(set.Spec.NodeSelector)
+			selector, err := floatingip.ParseSelector(set.Spec.NodeSelector)
 			return err == nil && selector.Matches(labels.Set(node.GetLabels()))
 		}), nodeChanges(true)).
 		// A rival may have given up a node.

@@ -95,7 +95,7 @@ func (r *ReconcileFloatingIP) chooseHolder(ctx context.Context, fip *v1beta1.Flo
 	if w.holder = live[0]; len(live) == 1 || fip.DeletionTimestamp != nil {
 		return nil
 	}
-	address, err := r.cloud.Find(ctx, w.Claim)
+	address, err := r.cloud.Lookup(ctx, w.Claim)
 	if err != nil || address.At.PortID == "" {
 		return err
 	}
@@ -118,7 +118,7 @@ func (r *ReconcileFloatingIP) recoverPort(ctx context.Context, fip *v1beta1.Floa
 	if w.Address == "" || w.ID == "" || w.PortID != "" || leaving.Name != fip.Status.Associate {
 		return nil
 	}
-	address, findErr := r.cloud.Find(ctx, w.Claim)
+	address, findErr := r.cloud.Lookup(ctx, w.Claim)
 	node, _, err := r.node(ctx, tidy(leaving.Spec.Node))
 	if node.Has(address.At) {
 		w.PortID = address.At.PortID
@@ -126,7 +126,7 @@ func (r *ReconcileFloatingIP) recoverPort(ctx context.Context, fip *v1beta1.Floa
 	return errors.Join(findErr, err)
 }
 
-// record puts what a Sync found into the status.
+// record puts what the claim got into the status.
 func (w wish) record(fip *v1beta1.FloatingIP, got floatingip.Result, err error) {
 	status := &fip.Status
 	_, onlyUnattached := errors.AsType[*floatingip.AttachError](err)

@@ -252,7 +252,7 @@ func TestAChildStaysInItsParentsVRF(t *testing.T) {
 		last := func() netboxtest.Object { held := f.held(k); return held[max(0, len(held)-1)] }
 		before := last()
 		f.Add(netboxtest.Object{Kind: k.Kind, Value: k.first})
-		f.Remove(k.Kind, before.ID)
+		f.Delete(k.Kind, before.ID)
 		f.until("it is made again", func() bool { return last().Value == before.Value })
 		testkit.Equal(t, "blue blue", before.VRF+" "+last().VRF)
 	})

@@ -54,7 +54,7 @@ func TestDriftIsRepairedAndAValueNeverSwappedSilently(t *testing.T) {
 		f.until("the description is back", func() bool { return f.held(k)[0].Description == written.Description })
 
 		process.Stop()
-		f.Remove(k.Kind, written.ID)
+		f.Delete(k.Kind, written.ID)
 		f.Add(netboxtest.Object{Kind: k.Kind, Value: k.first, Description: "the printer"})
 		f.run()
 		f.notReady(claim, "the printer")

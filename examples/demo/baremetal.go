@@ -84,7 +84,7 @@ func (t baremetalTour) run(ctx context.Context) error {
 		return err
 	}
 	fmt.Println("\nAsking for more than the quota:")
-	if err := t.scale(ctx, 3, baremetal.QuotaExceeded); err != nil {
+	if err := t.scale(ctx, 3, baremetal.ReasonQuotaExceeded); err != nil {
 		return err
 	}
 

@@ -20,7 +20,7 @@ import (
 // A Client is one project's connection to Neutron. It logs in at its first
 // call, and again when its token has expired. It is safe for concurrent use.
 type Client struct {
-	config  Config
+	opts    Options
 	http    http.Client
 	logins  singleflight.Group
 	session atomic.Pointer[session]
@@ -34,15 +34,15 @@ type session struct {
 }
 
 // New returns a client, or says what the credentials lack. It makes no call.
-func New(config Config) (_ *Client, err error) {
-	if config.Auth, err = tidy(config.Auth); err != nil {
+func New(opts Options) (_ *Client, err error) {
+	if opts.Auth, err = tidy(opts.Auth); err != nil {
 		return nil, err
 	}
 	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.TLSClientConfig, transport.MaxIdleConnsPerHost = config.TLS.Clone(), 2*floatingip.DefaultWrites
-	c := &Client{config: config, http: http.Client{Transport: transport, Timeout: cmp.Or(config.Timeout, DefaultTimeout)}}
-	if config.WrapTransport != nil {
-		c.http.Transport = config.WrapTransport(transport)
+	transport.TLSClientConfig, transport.MaxIdleConnsPerHost = opts.TLS.Clone(), 2*floatingip.DefaultWrites
+	c := &Client{opts: opts, http: http.Client{Transport: transport, Timeout: cmp.Or(opts.Timeout, DefaultTimeout)}}
+	if opts.WrapTransport != nil {
+		c.http.Transport = opts.WrapTransport(transport)
 	}
 	return c, nil
 }
@@ -70,7 +70,7 @@ func (c *Client) login(ctx context.Context) error {
 	if c.session.Load() != nil {
 		return nil
 	}
-	auth := c.config.Auth
+	auth := c.opts.Auth
 	provider, err := openstack.NewClient(auth.IdentityEndpoint)
 	if err != nil {
 		return err
@@ -87,7 +87,7 @@ func (c *Client) login(ctx context.Context) error {
 	if project == nil {
 		return fmt.Errorf("%w: Keystone's token is for no project", floatingip.ErrUnauthorized)
 	}
-	service, err := openstack.NewNetworkV2(provider, c.config.Endpoint)
+	service, err := openstack.NewNetworkV2(provider, c.opts.Endpoint)
 	if err != nil {
 		return translate(err)
 	}

@@ -22,8 +22,8 @@ import (
 // DefaultTimeout is the deadline of one request.
 const DefaultTimeout = time.Minute
 
-// A Config says how to reach a cloud. [FromEnv] reads one.
-type Config struct {
+// Options say how to reach a cloud. [FromEnv] reads them.
+type Options struct {
 	// Auth must be scoped to a project, and able to log in more than once.
 	Auth     gophercloud.AuthOptions
 	Endpoint gophercloud.EndpointOpts
@@ -37,10 +37,10 @@ type Config struct {
 
 // FromEnv reads the OS_* variables through getenv, which is [os.Getenv] outside
 // tests. If OS_CLOUD is set, the settings are that entry's in clouds.yaml.
-func FromEnv(getenv func(string) string) (Config, error) {
+func FromEnv(getenv func(string) string) (Options, error) {
 	env := environment(getenv)
 	var (
-		config Config
+		config Options
 		err    error
 	)
 	switch {
@@ -53,10 +53,10 @@ func FromEnv(getenv func(string) string) (Config, error) {
 	}
 	// The value stays out of the message, in case it is the key itself.
 	if file, ok := errors.AsType[*fs.PathError](err); ok && file.Path == env.get("KEY") {
-		return Config{}, fmt.Errorf("OS_KEY must be the path of a PEM file: %w", file.Err)
+		return Options{}, fmt.Errorf("OS_KEY must be the path of a PEM file: %w", file.Err)
 	}
 	if err != nil {
-		return Config{}, err
+		return Options{}, err
 	}
 	config.Auth.Password = cmp.Or(config.Auth.Password, env.secret("PASSWORD"))
 	config.Auth.ApplicationCredentialSecret = cmp.Or(config.Auth.ApplicationCredentialSecret, env.secret("APPLICATION_CREDENTIAL_SECRET"))
@@ -78,10 +78,10 @@ func (e environment) get(names ...string) string {
 // secret drops only a line ending, since a password may have blanks.
 func (e environment) secret(name string) string { return strings.TrimRight(e("OS_"+name), "\r\n") }
 
-func (e environment) cloud() (c Config, err error) {
+func (e environment) cloud() (c Options, err error) {
 	availability, err := e.availability()
 	if err != nil {
-		return Config{}, err
+		return Options{}, err
 	}
 	opts := []clouds.ParseOption{
 		clouds.WithCloudName(e.get("CLOUD")), clouds.WithRegion(e.get("REGION_NAME")), clouds.WithEndpointType(string(availability)),
@@ -92,27 +92,27 @@ func (e environment) cloud() (c Config, err error) {
 	}
 	defer func() {
 		if recover() != nil { // which is how gophercloud reports this
-			c, err = Config{}, fmt.Errorf("OS_CLOUD: %q in clouds.yaml has no auth section", e.get("CLOUD"))
+			c, err = Options{}, fmt.Errorf("OS_CLOUD: %q in clouds.yaml has no auth section", e.get("CLOUD"))
 		}
 	}()
 	switch c.Auth, c.Endpoint, c.TLS, err = clouds.Parse(opts...); {
 	case err == nil:
 		return c, nil
 	case errors.Is(err, io.EOF):
-		return Config{}, errors.New("OS_CLOUD: clouds.yaml or secure.yaml is empty")
+		return Options{}, errors.New("OS_CLOUD: clouds.yaml or secure.yaml is empty")
 	case strings.HasPrefix(err.Error(), "yaml: "):
 		// The parser quotes what it stumbles on, which may be a password.
-		return Config{}, fmt.Errorf("OS_CLOUD: clouds.yaml or secure.yaml is malformed at %s; indent with spaces, and quote values that have symbols",
+		return Options{}, fmt.Errorf("OS_CLOUD: clouds.yaml or secure.yaml is malformed at %s; indent with spaces, and quote values that have symbols",
 			cmp.Or(lineNumber.FindString(err.Error()), "an anchor or a tag"))
 	}
-	return Config{}, fmt.Errorf("OS_CLOUD: clouds.yaml: %w", err)
+	return Options{}, fmt.Errorf("OS_CLOUD: clouds.yaml: %w", err)
 }
 
 var lineNumber = regexp.MustCompile(`line \d+`)
 
 // variables reads what openrc files set. gophercloud's own reader knows neither
 // OS_USER_DOMAIN_NAME nor OS_PROJECT_DOMAIN_NAME, which nearly all of them use.
-func (e environment) variables() (c Config, err error) {
+func (e environment) variables() (c Options, err error) {
 	c.Auth = gophercloud.AuthOptions{
 		IdentityEndpoint: e.get("AUTH_URL"), UserID: e.get("USERID", "USER_ID"), Username: e.get("USERNAME"),
 		ApplicationCredentialID: e.get("APPLICATION_CREDENTIAL_ID"), ApplicationCredentialName: e.get("APPLICATION_CREDENTIAL_NAME"),
@@ -122,7 +122,7 @@ func (e environment) variables() (c Config, err error) {
 	c.Auth.Scope.DomainID, c.Auth.Scope.DomainName = e.domain("PROJECT_")
 	c.Endpoint.Region = e.get("REGION_NAME")
 	if c.Endpoint.Availability, err = e.availability(); err != nil {
-		return Config{}, err
+		return Options{}, err
 	}
 	c.TLS, err = e.tls()
 	return c, err

@@ -157,7 +157,7 @@ func (b *Book) configure(key PoolKey, p *Pool) {
 			b.enter(a, h)
 		}
 		if p != nil {
-			_ = n.ledger.SetPool(key.String(), p.open) // Parse has checked it
+			_ = n.ledger.SetPool(key.String(), p.open) // ParsePool has checked it
 		}
 	})
 }

@@ -8,7 +8,7 @@ import (
 )
 
 func Example() {
-	pool := clusterapi.Parse(clusterapi.PoolKey{Namespace: "default", Name: "lan"}, v1alpha1.PoolSpec{
+	pool := clusterapi.ParsePool(clusterapi.PoolKey{Namespace: "default", Name: "lan"}, v1alpha1.PoolSpec{
 		Addresses: []string{"192.0.2.0/24"}, Prefix: 24, Gateway: "192.0.2.1",
 		FixedAddresses: []v1alpha1.FixedAddress{{ClaimName: "api", Address: "192.0.2.2"}},
 	})

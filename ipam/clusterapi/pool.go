@@ -1,7 +1,7 @@
 // Package clusterapi makes the decisions of a Cluster API IPAM provider, and
 // needs no Kubernetes client.
 //
-// [Parse] reads a pool's spec. A [Book] knows who holds which address, and
+// [ParsePool] reads a pool's spec. A [Book] knows who holds which address, and
 // chooses for in-cluster pools. A [Source] has NetBox choose for the others.
 package clusterapi
 
@@ -59,8 +59,8 @@ type Pool struct {
 	fixed     map[Name]netip.Addr
 }
 
-// Parse reads a spec. It always returns a pool; see [Pool.Err].
-func Parse(key PoolKey, spec v1alpha1.PoolSpec) *Pool {
+// ParsePool reads a spec. It always returns a pool; see [Pool.Err].
+func ParsePool(key PoolKey, spec v1alpha1.PoolSpec) *Pool {
 	p := &Pool{Key: key, Bits: int(spec.Prefix), NetBox: spec.NetBox.DeepCopy(), Network: plain(spec.Network)}
 	if spec.ReuseDelay != nil {
 		p.ReuseDelay = spec.ReuseDelay.Duration

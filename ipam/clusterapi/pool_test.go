@@ -20,7 +20,7 @@ func named(name string) clusterapi.Name { return clusterapi.Name{Namespace: "ns"
 func parse(t testing.TB, key clusterapi.PoolKey, fields string) *clusterapi.Pool {
 	var spec v1alpha1.PoolSpec
 	testkit.Must(t, json.Unmarshal([]byte("{"+fields+"}"), &spec))
-	return clusterapi.Parse(key, spec)
+	return clusterapi.ParsePool(key, spec)
 }
 
 func TestAPoolHandsOutWhatMachinesCanUse(t *testing.T) {
@@ -93,7 +93,7 @@ func TestABadSpecNamesItsField(t *testing.T) {
 
 func TestARecordIsValidOnlyForItsClaimAndPool(t *testing.T) {
 	const stored = "10.0.0.5 from IPPool/lan for ns/web"
-	testkit.Equal(t, stored, clusterapi.Record(named("web"), lan, netip.MustParseAddr("10.0.0.5")))
+	testkit.Equal(t, stored, clusterapi.FormatRecord(named("web"), lan, netip.MustParseAddr("10.0.0.5")))
 	testkit.Equal(t, "10.0.0.5", clusterapi.ParseRecord(named("web"), lan, stored+"\n").String())
 	testkit.Equal(t, false, clusterapi.ParseRecord(named("copy"), lan, stored).IsValid())
 	testkit.Equal(t, false, clusterapi.ParseRecord(named("web"), clusterapi.PoolKey{Name: "lan"}, stored).IsValid())

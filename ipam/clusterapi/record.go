@@ -6,13 +6,13 @@ import (
 	"strings"
 )
 
-// Record returns the text with which a claim remembers its address. It names
+// FormatRecord returns the text with which a claim remembers its address. It names
 // the pool and the claim, so that a copy under another name holds nothing.
-func Record(name Name, pool PoolKey, addr netip.Addr) string {
+func FormatRecord(name Name, pool PoolKey, addr netip.Addr) string {
 	return addr.String() + recordSuffix(name, pool)
 }
 
-// ParseRecord returns the address in a text that [Record] made for this claim
+// ParseRecord returns the address in a text that [FormatRecord] made for this claim
 // and pool, or else the zero Addr.
 func ParseRecord(name Name, pool PoolKey, text string) netip.Addr {
 	if text, ok := strings.CutSuffix(strings.TrimSpace(text), recordSuffix(name, pool)); ok {

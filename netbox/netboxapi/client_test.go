@@ -142,7 +142,7 @@ func TestPagingMissesNothingWhenRowsAreDeletedMeanwhile(t *testing.T) {
 	for i := range 5 {
 		sim.AddPrefix(fmt.Sprintf("10.%d.0.0/16", 9-i))
 	}
-	remove := sync.OnceFunc(func() { sim.Remove(netbox.Prefix, 1) })
+	remove := sync.OnceFunc(func() { sim.Delete(netbox.Prefix, 1) })
 	sim.SetFault(func(w http.ResponseWriter, r *http.Request, simulator http.Handler) {
 		simulator.ServeHTTP(w, r)
 		remove()

@@ -41,8 +41,8 @@ func (s *Server) SetField(f Field) {
 	s.fields = append(slices.DeleteFunc(s.fields, func(old Field) bool { return old.Name == f.Name }), f)
 }
 
-// RemoveField deletes a custom field's definition.
-func (s *Server) RemoveField(name string) {
+// DeleteField deletes a custom field's definition.
+func (s *Server) DeleteField(name string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.fields = slices.DeleteFunc(s.fields, func(f Field) bool { return f.Name == name })

@@ -91,8 +91,8 @@ func (s *Server) Edit(kind netbox.Kind, id int64, edit func(*Object)) {
 	s.put(s.admit(o))
 }
 
-// Remove deletes an object, if it exists.
-func (s *Server) Remove(kind netbox.Kind, id int64) {
+// Delete deletes an object, if it exists.
+func (s *Server) Delete(kind netbox.Kind, id int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.rows[kind], id)
