@@ -25,7 +25,7 @@ const (
 // The first rule that matches a package says what it may depend on, beside
 // the standard library. A package without a rule fails the test.
 var importRules = []struct{ packages, allowed, forbidden string }{
-	{packages: `^(ipam|simtest|internal/batch|config/.*)$`, allowed: `go4.org/netipx`},
+	{packages: `^(ipam|simtest|internal/(batch|transport)|config/.*)$`, allowed: `go4.org/netipx`},
 	{packages: `/api/`, allowed: apimachinery},
 	{packages: `^ipam/clusterapi$`, allowed: pure + `|` + apimachinery + `|ipam/api|netbox$`},
 	{packages: `^netbox$`, allowed: pure},

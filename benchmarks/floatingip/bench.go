@@ -24,6 +24,7 @@ import (
 	"github.com/netclaim/netclaim/floatingip/neutron"
 	"github.com/netclaim/netclaim/floatingip/neutrontest"
 	"github.com/netclaim/netclaim/internal/openstacklab"
+	"github.com/netclaim/netclaim/internal/transport"
 )
 
 // A bench is the rig and a cloud.
@@ -42,10 +43,6 @@ type bench struct {
 	ports []floatingip.Port
 }
 
-type roundTripper func(*http.Request) (*http.Response, error)
-
-func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
-
 func (b *bench) connect() error {
 	var neutronURL string
 	if openstacklab.Available() {
@@ -61,10 +58,10 @@ func (b *bench) connect() error {
 	b.public, b.private = b.AddExternalNetwork("public", "198.18.0.0/15"), b.AddNetwork("private", "10.0.0.0/16")
 	b.AddRouter(b.public, b.private)
 
-	transport := &http.Transport{MaxIdleConnsPerHost: 64}
-	metered, err := b.Proxy(neutronURL, roundTripper(func(r *http.Request) (*http.Response, error) {
+	base := &http.Transport{MaxIdleConnsPerHost: 64}
+	metered, err := b.Proxy(neutronURL, transport.Func(func(r *http.Request) (*http.Response, error) {
 		b.firstCall.CompareAndSwap(nil, new(time.Now()))
-		return transport.RoundTrip(r)
+		return base.RoundTrip(r)
 	}))
 	if err != nil {
 		return err

@@ -14,6 +14,7 @@ import (
 	"github.com/robfig/cron/v3"
 	"github.com/subosito/gotenv"
 
+	"github.com/netclaim/netclaim/internal/transport"
 	"github.com/netclaim/netclaim/netbox/netboxapi"
 )
 
@@ -79,13 +80,11 @@ func (s netboxSettings) backend() (*netboxapi.Client, error) {
 	if !https && !strings.Contains(s.Host, "://") {
 		s.Host = "http://" + s.Host
 	}
-	var opts netboxapi.Options
-	if s.CACert != "" {
-		if opts.CACert, err = os.ReadFile(s.CACert); err != nil {
-			return nil, fmt.Errorf("CA_CERT: %w", err)
-		}
+	config, err := transport.TrustFile("CA_CERT", s.CACert)
+	if err != nil {
+		return nil, err
 	}
-	return netboxapi.New(s.Host, s.Token, opts)
+	return netboxapi.New(s.Host, s.Token, netboxapi.Options{TLS: config})
 }
 
 // nextCheck returns nil without a schedule. All resources get the same random

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"net/http"
@@ -17,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/netclaim/netclaim/controllers/ovnctrl"
+	"github.com/netclaim/netclaim/internal/transport"
 	"github.com/netclaim/netclaim/ovn"
 	v1 "github.com/netclaim/netclaim/ovn/api/v1"
 	"github.com/netclaim/netclaim/ovn/northbound"
@@ -85,16 +85,11 @@ func (f northboundTLS) config() (*tls.Config, error) {
 	if f == (northboundTLS{}) {
 		return nil, nil
 	}
-	config := &tls.Config{ServerName: f.serverName}
-	if f.ca != "" {
-		pem, err := os.ReadFile(f.ca)
-		if err != nil {
-			return nil, fmt.Errorf("--northbound-ca: %w", err)
-		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, fmt.Errorf("--northbound-ca: %s has no PEM certificate", f.ca)
-		}
+	config, err := transport.TrustFile("--northbound-ca", f.ca)
+	if err != nil {
+		return nil, err
 	}
+	config.ServerName = f.serverName
 	if (f.cert == "") != (f.key == "") {
 		return nil, errors.New("--northbound-cert and --northbound-key go together")
 	}
@@ -109,6 +104,6 @@ func (f northboundTLS) config() (*tls.Config, error) {
 		}
 		return &cert, nil
 	}
-	_, err := config.GetClientCertificate(nil)
+	_, err = config.GetClientCertificate(nil)
 	return config, err
 }

@@ -25,6 +25,7 @@ import (
 	"github.com/netclaim/netclaim/controllers/controllertest"
 	crds "github.com/netclaim/netclaim/internal/metal3"
 	"github.com/netclaim/netclaim/internal/testkit"
+	"github.com/netclaim/netclaim/internal/transport"
 )
 
 var (
@@ -90,14 +91,10 @@ func (f *fixture) newTenant() string {
 	return ns
 }
 
-type roundTripper func(*http.Request) (*http.Response, error)
-
-func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
-
 func (f *fixture) controller() controllertest.Controller {
 	config := rest.CopyConfig(shippedRole)
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
-		return roundTripper(func(r *http.Request) (*http.Response, error) {
+		return transport.Func(func(r *http.Request) (*http.Response, error) {
 			if h := f.hook.Load(); h != nil {
 				return (*h)(r, next)
 			}

@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/netclaim/netclaim/controllers"
+	"github.com/netclaim/netclaim/internal/transport"
 	"github.com/netclaim/netclaim/ipam/api/v1alpha1"
 	"github.com/netclaim/netclaim/ipam/clusterapi"
 	"github.com/netclaim/netclaim/netbox/netboxapi"
@@ -70,10 +71,13 @@ func (p *provider) connect(ctx context.Context, pool *pool) (source *clusterapi.
 	}
 	if pool.Key.Namespace != "" {
 		opts := p.opts.NetBox
-		if opts.CACert = nil; now.ca != "" {
-			opts.CACert = []byte(now.ca)
+		if opts.TLS = nil; now.ca != "" {
+			opts.TLS, err = transport.Trust("the CA bundle", []byte(now.ca))
 		}
-		if backend, err = netboxapi.New(now.url, now.token, opts); err != nil {
+		if err == nil {
+			backend, err = netboxapi.New(now.url, now.token, opts)
+		}
+		if err != nil {
 			return nil, fmt.Errorf("in Secret %s, %w", pool.NetBox.SecretName, err)
 		}
 	} else if backend == nil {

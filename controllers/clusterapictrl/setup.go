@@ -53,8 +53,8 @@ type Options struct {
 	// Grace is as in [netbox.Options], and also how long an IPAddress that is
 	// restored from backup waits for its claim or pool. The default is two minutes.
 	Grace time.Duration
-	// NetBox configures the connections of IPPools. Its CACert is replaced by
-	// that of the pool's Secret.
+	// NetBox configures the connections of IPPools. Its TLS is replaced by
+	// what trusts the CA in the pool's Secret.
 	NetBox netboxapi.Options
 }
 

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/netclaim/netclaim/internal/testkit"
+	"github.com/netclaim/netclaim/internal/transport"
 )
 
 // A stall holds back the watches of one resource, so that the cache falls behind.
@@ -18,14 +19,10 @@ type stall struct {
 	lookups atomic.Int64
 }
 
-type transportFunc func(*http.Request) (*http.Response, error)
-
-func (f transportFunc) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
-
 func (f *fixture) stallable(resource string) *stall {
 	s := &stall{}
 	f.wrap = func(next http.RoundTripper) http.RoundTripper {
-		return transportFunc(func(r *http.Request) (*http.Response, error) {
+		return transport.Func(func(r *http.Request) (*http.Response, error) {
 			resp, err := next.RoundTrip(r)
 			if r.Method == http.MethodGet && strings.Contains(r.URL.Path, "/"+resource+"/") {
 				s.lookups.Add(1)

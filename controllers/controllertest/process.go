@@ -19,6 +19,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"github.com/netclaim/netclaim/internal/transport"
 )
 
 // A Controller is a program under test.
@@ -110,12 +112,8 @@ func (p *Process) Reconciled() int { return p.activity.resources() }
 
 var errCut = errors.New("controllertest: the process has crashed")
 
-type roundTripper func(*http.Request) (*http.Response, error)
-
-func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
-
 func (p *Process) wire(next http.RoundTripper) http.RoundTripper {
-	return roundTripper(func(r *http.Request) (*http.Response, error) {
+	return transport.Func(func(r *http.Request) (*http.Response, error) {
 		segments := strings.Split(r.URL.Path, "/")
 		switch {
 		case p.cut.Load() && slices.Contains(segments, "events"):

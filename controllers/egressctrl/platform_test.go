@@ -61,7 +61,7 @@ func (c *cluster) onCloud(platform ocpconfigv1.PlatformType) *egresstest.Cloud {
 			}}, secret)
 		},
 		"Azure": func(_ *ocpconfigv1.PlatformStatus, secret map[string][]byte) (egress.Cloud, error) {
-			return azure.New(secret, azure.Options{ResourceGroup: egresstest.ResourceGroup, Endpoint: sim.URL, HTTPClient: sim.Client()})
+			return azure.New(secret, azure.Options{ResourceGroup: egresstest.ResourceGroup, Endpoint: sim.URL, TLS: sim.TLSConfig()})
 		},
 	}
 	return sim

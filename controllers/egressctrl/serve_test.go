@@ -22,6 +22,7 @@ import (
 	"github.com/netclaim/netclaim/egress/api/ovnkube"
 	"github.com/netclaim/netclaim/egress/api/v1alpha1"
 	"github.com/netclaim/netclaim/internal/testkit"
+	"github.com/netclaim/netclaim/internal/transport"
 )
 
 func TestServingCostsOnlyWhatDiffers(t *testing.T) {
@@ -150,10 +151,6 @@ egressip_ip_capacity{egressipam="p",node="b1"} 4294967295
 	testkit.Equal(t, object.Status, after.Status)
 }
 
-type roundTripper func(*http.Request) (*http.Response, error)
-
-func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
-
 func TestAWriteThatKeepsFailingIsReportedAndBacksOff(t *testing.T) {
 	c := newCluster(t, egress.OpenShiftSDN)
 	c.create(usualPool())
@@ -165,7 +162,7 @@ func TestAWriteThatKeepsFailingIsReportedAndBacksOff(t *testing.T) {
 	controller := c.controller()
 	controller.Config = rest.CopyConfig(controller.Config)
 	controller.Config.Wrap(func(next http.RoundTripper) http.RoundTripper {
-		return roundTripper(func(r *http.Request) (*http.Response, error) {
+		return transport.Func(func(r *http.Request) (*http.Response, error) {
 			switch r = r.Clone(r.Context()); {
 			case !broken.Load():
 			case strings.HasSuffix(r.URL.Path, "/netnamespaces/x"):

@@ -24,6 +24,7 @@ import (
 	"github.com/netclaim/netclaim/controllers/controllertest"
 	"github.com/netclaim/netclaim/controllers/ovnctrl"
 	"github.com/netclaim/netclaim/internal/testkit"
+	"github.com/netclaim/netclaim/internal/transport"
 	"github.com/netclaim/netclaim/ovn"
 	v1 "github.com/netclaim/netclaim/ovn/api/v1"
 	"github.com/netclaim/netclaim/ovn/northbound"
@@ -74,15 +75,11 @@ func newFixture(t *testing.T, opts ovntest.Options) *fixture {
 	return &fixture{Server: server, t: t, ns: plane.Namespace(t), opts: ovnctrl.Options{Instance: "test"}, db: northbound.Options{Timeout: time.Minute}}
 }
 
-type roundTripper func(*http.Request) (*http.Response, error)
-
-func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
-
 func (f *fixture) controller() controllertest.Controller {
 	config := rest.CopyConfig(user)
 	config.Wrap(f.wrap)
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
-		return roundTripper(func(r *http.Request) (*http.Response, error) {
+		return transport.Func(func(r *http.Request) (*http.Response, error) {
 			if strings.HasSuffix(r.URL.Path, "/vpcs") || strings.HasSuffix(r.URL.Path, "/underlaynetworks") {
 				r = r.Clone(r.Context())
 				r.URL.RawQuery += "&labelSelector=test%3D" + f.ns
@@ -113,7 +110,7 @@ func (w wired) Transact(ctx context.Context, tx ovn.Transaction) error {
 	if err != nil {
 		return err
 	}
-	response, err := w.wire(roundTripper(func(*http.Request) (*http.Response, error) {
+	response, err := w.wire(transport.Func(func(*http.Request) (*http.Response, error) {
 		outcome = w.Backend.Transact(ctx, tx)
 		return &http.Response{Body: http.NoBody}, nil
 	})).RoundTrip(request)

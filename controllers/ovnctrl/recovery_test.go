@@ -17,6 +17,7 @@ import (
 	"github.com/netclaim/netclaim/controllers/controllertest"
 	"github.com/netclaim/netclaim/controllers/ovnctrl"
 	"github.com/netclaim/netclaim/internal/testkit"
+	"github.com/netclaim/netclaim/internal/transport"
 	"github.com/netclaim/netclaim/ovn"
 	v1 "github.com/netclaim/netclaim/ovn/api/v1"
 	"github.com/netclaim/netclaim/ovn/northbound"
@@ -76,7 +77,7 @@ func TestAPrefixIsKeptWhileItsStatusIsNotYetSeen(t *testing.T) {
 	f := setup(t)
 	var blocked atomic.Bool
 	f.wrap = func(next http.RoundTripper) http.RoundTripper {
-		return roundTripper(func(r *http.Request) (*http.Response, error) {
+		return transport.Func(func(r *http.Request) (*http.Response, error) {
 			if blocked.Load() && strings.HasSuffix(r.URL.Path, "/subnets/a/status") {
 				return nil, errors.New("not now")
 			}

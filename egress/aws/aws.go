@@ -7,6 +7,7 @@ package aws
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net/http"
@@ -22,6 +23,7 @@ import (
 	ocpconfigv1 "github.com/openshift/api/config/v1"
 
 	"github.com/netclaim/netclaim/egress"
+	"github.com/netclaim/netclaim/internal/transport"
 )
 
 // EC2's limits on the results of a page, and the values of a filter.
@@ -36,8 +38,10 @@ type Options struct {
 	Region string
 	// Endpoint is the URL of EC2, if not the region's own.
 	Endpoint string
-	// HTTPClient is the SDK's if nil.
-	HTTPClient *http.Client
+	// TLS is nil for the system's roots and no client certificate.
+	TLS *tls.Config
+	// WrapTransport, if set, wraps the HTTP transport, say to trace requests.
+	WrapTransport func(http.RoundTripper) http.RoundTripper
 }
 
 // A Client is an [egress.Cloud]. It is safe for concurrent use.
@@ -73,8 +77,8 @@ func New(secret map[string][]byte, opts Options) (*Client, error) {
 	if opts.Endpoint != "" {
 		sdk.BaseEndpoint = &opts.Endpoint
 	}
-	if opts.HTTPClient != nil {
-		sdk.HTTPClient = opts.HTTPClient
+	if client := transport.Client(opts.TLS, opts.WrapTransport); client != nil {
+		sdk.HTTPClient = client
 	}
 	return &Client{callsOf(ec2.New(sdk))}, nil
 }

@@ -7,6 +7,7 @@ package azure
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net/http"
@@ -22,6 +23,7 @@ import (
 	ocpconfigv1 "github.com/openshift/api/config/v1"
 
 	"github.com/netclaim/netclaim/egress"
+	"github.com/netclaim/netclaim/internal/transport"
 )
 
 // Options say where the cluster is.
@@ -33,8 +35,10 @@ type Options struct {
 	Endpoint string
 	// Cloud is the public one if empty.
 	Cloud ocpconfigv1.AzureCloudEnvironment
-	// HTTPClient is the SDK's if nil.
-	HTTPClient *http.Client
+	// TLS is nil for the system's roots and no client certificate.
+	TLS *tls.Config
+	// WrapTransport, if set, wraps the HTTP transport, say to trace requests.
+	WrapTransport func(http.RoundTripper) http.RoundTripper
 }
 
 // A Client is an [egress.Cloud]. It is safe for concurrent use.
@@ -81,8 +85,8 @@ func New(secret map[string][]byte, opts Options) (*Client, error) {
 		return nil, fmt.Errorf("%s is not supported", opts.Cloud)
 	}
 	sdk := azcore.ClientOptions{Cloud: config}
-	if opts.HTTPClient != nil {
-		sdk.Transport = opts.HTTPClient
+	if client := transport.Client(opts.TLS, opts.WrapTransport); client != nil {
+		sdk.Transport = client
 	}
 	// Discovery would ask the public cloud about the authority that we name.
 	credential, err := azidentity.NewClientSecretCredential(keys[0], keys[1], keys[2],

@@ -17,7 +17,7 @@ func Example() {
 	sim.AddSubnet("10.0.0.0/24")
 	node := sim.AddMachine("10.0.0.9")
 
-	client, err := azure.New(sim.Secret, azure.Options{ResourceGroup: egresstest.ResourceGroup, Endpoint: sim.URL, HTTPClient: sim.Client()})
+	client, err := azure.New(sim.Secret, azure.Options{ResourceGroup: egresstest.ResourceGroup, Endpoint: sim.URL, TLS: sim.TLSConfig()})
 	if err != nil {
 		log.Panic(err)
 	}

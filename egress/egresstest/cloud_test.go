@@ -34,7 +34,7 @@ func onBothClouds(t *testing.T, test func(*testing.T, *fixture)) {
 		return aws.New(secret, aws.Options{Region: "eu-west-1", Endpoint: ec2.URL})
 	}
 	arm.connect = func(secret map[string][]byte) (egress.Cloud, error) {
-		return azure.New(secret, azure.Options{ResourceGroup: egresstest.ResourceGroup, Endpoint: arm.URL, HTTPClient: arm.Client()})
+		return azure.New(secret, azure.Options{ResourceGroup: egresstest.ResourceGroup, Endpoint: arm.URL, TLS: arm.TLSConfig()})
 	}
 	for name, f := range map[string]*fixture{"AWS": ec2, "Azure": arm} {
 		t.Cleanup(f.Close)

@@ -3,23 +3,23 @@ package neutron
 import (
 	"cmp"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"net/http"
 	"net/url"
-	"os"
 	"regexp"
 	"strings"
 	"time"
 
 	"github.com/gophercloud/gophercloud/v2"
 	"github.com/gophercloud/gophercloud/v2/openstack/config/clouds"
+
+	"github.com/netclaim/netclaim/internal/transport"
 )
 
-// DefaultTimeout is the deadline of one request.
+// DefaultTimeout is the default of [Options.Timeout].
 const DefaultTimeout = time.Minute
 
 // Options say how to reach a cloud. [FromEnv] reads them.
@@ -29,9 +29,9 @@ type Options struct {
 	Endpoint gophercloud.EndpointOpts
 	// TLS is nil for the system's roots and no client certificate.
 	TLS *tls.Config
-	// Timeout is zero for [DefaultTimeout].
+	// Timeout is the deadline of each request. Zero means [DefaultTimeout].
 	Timeout time.Duration
-	// WrapTransport, if set, sees every request.
+	// WrapTransport, if set, wraps the HTTP transport, say to trace requests.
 	WrapTransport func(http.RoundTripper) http.RoundTripper
 }
 
@@ -146,15 +146,9 @@ func (e environment) domain(prefix string) (id, name string) {
 }
 
 func (e environment) tls() (*tls.Config, error) {
-	config := &tls.Config{}
-	if path := e.get("CACERT"); path != "" {
-		pem, err := os.ReadFile(path)
-		if err != nil {
-			return nil, fmt.Errorf("OS_CACERT: %w", err)
-		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, fmt.Errorf("OS_CACERT: %s has no PEM certificate", path)
-		}
+	config, err := transport.TrustFile("OS_CACERT", e.get("CACERT"))
+	if err != nil {
+		return nil, err
 	}
 	if cert, key := e.get("CERT"), e.get("KEY"); cert != "" || key != "" {
 		// The value stays out of the message, in case it is the key itself.

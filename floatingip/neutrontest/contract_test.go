@@ -20,6 +20,7 @@ import (
 	"github.com/netclaim/netclaim/floatingip/neutrontest"
 	"github.com/netclaim/netclaim/internal/openstacklab"
 	"github.com/netclaim/netclaim/internal/testkit"
+	"github.com/netclaim/netclaim/internal/transport"
 )
 
 func TestTheContractHoldsOnTheSimulator(t *testing.T) {
@@ -68,16 +69,12 @@ func endpoint(p floatingip.Port) floatingip.Endpoint {
 	return floatingip.Endpoint{PortID: p.ID, FixedIP: p.FixedIPs[0], Server: p.Server, NetworkID: p.NetworkID}
 }
 
-type roundTripper func(*http.Request) (*http.Response, error)
-
-func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
-
 // connect returns a client whose requests to Neutron pass through edit.
 func (c *contract) connect(t *testing.T, edit func(*http.Request), env ...string) *neutron.Client {
 	config, err := neutron.FromEnv(openstacklab.Getenv(append(c.Environ(), env...)...))
 	testkit.Must(t, err)
 	config.WrapTransport = func(next http.RoundTripper) http.RoundTripper {
-		return roundTripper(func(r *http.Request) (*http.Response, error) {
+		return transport.Func(func(r *http.Request) (*http.Response, error) {
 			if edit != nil && strings.Contains(r.URL.Path, "/v2.0/") {
 				r = r.Clone(r.Context())
 				edit(r)

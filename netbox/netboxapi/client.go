@@ -10,7 +10,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -23,15 +22,18 @@ import (
 	"github.com/netclaim/netclaim/netbox"
 )
 
+// DefaultTimeout is the default of [Options.Timeout].
+const DefaultTimeout = 30 * time.Second
+
 // maxReply is far above a page of 1,000 objects.
 const maxReply = 64 << 20
 
 // Options configure a [Client]. The zero value verifies TLS against the
 // system's roots.
 type Options struct {
-	// CACert holds PEM certificates that replace the system's roots.
-	CACert []byte
-	// Timeout is the deadline of each request, 30 seconds if zero.
+	// TLS is nil for the system's roots and no client certificate.
+	TLS *tls.Config
+	// Timeout is the deadline of each request. Zero means [DefaultTimeout].
 	Timeout time.Duration
 	// WrapTransport, if set, wraps the HTTP transport, say to trace requests.
 	WrapTransport func(http.RoundTripper) http.RoundTripper
@@ -59,22 +61,16 @@ func New(address, token string, opts Options) (*Client, error) {
 	}
 	transport := &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
+		TLSClientConfig:     opts.TLS.Clone(),
 		ForceAttemptHTTP2:   true,
 		MaxIdleConnsPerHost: 16,
 		// NetBox's web server closes idle connections after two seconds, and
 		// a write on a closing connection has an unknown outcome.
 		IdleConnTimeout: time.Second,
 	}
-	if opts.CACert != nil {
-		roots := x509.NewCertPool()
-		if !roots.AppendCertsFromPEM(opts.CACert) {
-			return nil, errors.New("the CA certificate is not in PEM format")
-		}
-		transport.TLSClientConfig = &tls.Config{RootCAs: roots}
-	}
 	c := &Client{base: base, token: token, http: &http.Client{
 		Transport:     transport,
-		Timeout:       cmp.Or(opts.Timeout, 30*time.Second),
+		Timeout:       cmp.Or(opts.Timeout, DefaultTimeout),
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
 	if opts.WrapTransport != nil {

@@ -39,7 +39,7 @@ func TestAddressesAndTokensAreReadAsPeopleWriteThem(t *testing.T) {
 	host := strings.TrimPrefix(sim.URL, "https://")
 	for _, address := range []string{host, host + "/", sim.URL + "/\r\n", " HTTPS://" + host, sim.URL + "/api/"} {
 		for _, token := range []string{netboxtest.Token + "\n", netboxtest.TokenV2, "Bearer " + netboxtest.TokenV2, "token " + netboxtest.Token} {
-			found, err := connect(t, address, token, netboxapi.Options{CACert: sim.CACert}).List(t.Context(), netbox.Prefix, netbox.Query{})
+			found, err := connect(t, address, token, netboxapi.Options{TLS: sim.TLSConfig()}).List(t.Context(), netbox.Prefix, netbox.Query{})
 			testkit.Must(t, err)
 			testkit.Equal(t, sim.URL+"/ipam/prefixes/1", found[0].URL)
 		}
@@ -56,8 +56,6 @@ func TestBadSettingsAreRefusedWithoutBeingQuoted(t *testing.T) {
 			t.Errorf("%q quotes the input", err)
 		}
 	}
-	_, err := netboxapi.New("host", "t", netboxapi.Options{CACert: []byte("junk")})
-	testkit.Fails(t, err, nil, "PEM")
 }
 
 func TestFailuresGiveOneShortStableMessage(t *testing.T) {
@@ -164,7 +162,7 @@ func ExampleNew() {
 	sim := netboxtest.NewServer(netboxtest.Options{TLS: true})
 	defer sim.Close()
 
-	backend, err := netboxapi.New(sim.URL, "expired", netboxapi.Options{CACert: sim.CACert})
+	backend, err := netboxapi.New(sim.URL, "expired", netboxapi.Options{TLS: sim.TLSConfig()})
 	if err != nil {
 		log.Panic(err)
 	}
