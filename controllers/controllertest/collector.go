@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -16,8 +17,12 @@ import (
 	"k8s.io/client-go/tools/cache"
 )
 
-// collectorWorkers is as many as kube-controller-manager has.
-const collectorWorkers = 20
+const (
+	// collectorWorkers is as many as kube-controller-manager has.
+	collectorWorkers = 20
+	// secondLook is when a deletion is tried again that met no API server.
+	secondLook = 10 * time.Second
+)
 
 // A collector stands in for the garbage collector, which envtest's binaries lack.
 type collector struct {
@@ -41,7 +46,7 @@ func collectGarbage(ctx context.Context, config *rest.Config, crds []*apiextensi
 	}
 	c := &collector{client: client, indexers: map[schema.GroupVersionResource]cache.Indexer{}, workers: make(chan struct{}, collectorWorkers)}
 	c.owners = map[schema.GroupKind]owner{}
-	factory := metadatainformer.NewSharedInformerFactory(client, 0)
+	factory := metadatainformer.NewSharedInformerFactory(client, secondLook)
 	for _, crd := range crds {
 		stored := slices.IndexFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Storage })
 		resource := schema.GroupVersionResource{Group: crd.Spec.Group, Version: crd.Spec.Versions[stored].Name, Resource: crd.Spec.Names.Plural}
@@ -55,6 +60,9 @@ func collectGarbage(ctx context.Context, config *rest.Config, crds []*apiextensi
 			AddFunc:    func(obj any) { c.collect(ctx, resource, obj.(metav1.Object)) },
 			UpdateFunc: func(_, obj any) { c.collect(ctx, resource, obj.(metav1.Object)) },
 			DeleteFunc: func(obj any) {
+				if missed, ok := obj.(cache.DeletedFinalStateUnknown); ok {
+					obj = missed.Obj
+				}
 				if owner, ok := obj.(metav1.Object); ok {
 					c.ownerDeleted(ctx, owner.GetUID())
 				}

@@ -87,6 +87,25 @@ func (p *ControlPlane) Stop() error {
 	return p.env.Stop()
 }
 
+// Restart stops the kube-apiserver of a started control plane, and returns once
+// a new one is healthy. The address, the users and the data stay.
+func (p *ControlPlane) Restart() error {
+	server := p.env.ControlPlane.GetAPIServer()
+	// Stop removes the certificates, and so in the end their copy too.
+	kept, err := os.MkdirTemp("", "netclaim-apiserver")
+	if err != nil {
+		return err
+	}
+	if err := os.CopyFS(kept, os.DirFS(server.CertDir)); err != nil {
+		return errors.Join(err, os.RemoveAll(kept))
+	}
+	if err := server.Stop(); err != nil {
+		return errors.Join(err, os.RemoveAll(kept))
+	}
+	server.CertDir = kept
+	return server.Start()
+}
+
 func (p *ControlPlane) start() error {
 	if os.Getenv("KUBEBUILDER_ASSETS") == "" {
 		return ErrNoBinaries
@@ -110,6 +129,8 @@ func (p *ControlPlane) start() error {
 	p.env = &envtest.Environment{CRDs: crds, UseExistingCluster: new(false), ControlPlaneStartTimeout: 2 * time.Minute}
 	// As on OpenShift, blocking an owner's deletion then needs a permission.
 	p.env.ControlPlane.GetAPIServer().Configure().Set("enable-admission-plugins", "OwnerReferencesPermissionEnforcement")
+	// It then stops without waiting a minute for the watches to end.
+	p.env.ControlPlane.GetAPIServer().Configure().Set("shutdown-send-retry-after", "true")
 	if p.Config, err = p.env.Start(); err != nil {
 		return fmt.Errorf("starting the control plane: %w", err)
 	}
@@ -130,31 +151,38 @@ func (p *ControlPlane) Namespace(t testing.TB) string {
 	return ns.Name
 }
 
-// User returns a new user who may do only what the roles in a YAML file allow,
-// in every namespace.
+// User is [ControlPlane.NewUser] for a test, which it ends on an error.
 func (p *ControlPlane) User(t testing.TB, roles []byte) *envtest.AuthenticatedUser {
 	t.Helper()
-	must := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
+	user, err := p.NewUser(t.Context(), roles)
+	if err != nil {
+		t.Fatal(err)
 	}
+	return user
+}
+
+// NewUser returns a new user who may do only what the roles in a YAML file
+// allow, in every namespace.
+func (p *ControlPlane) NewUser(ctx context.Context, roles []byte) (*envtest.AuthenticatedUser, error) {
 	docs, err := Decode[rbacv1.ClusterRole](roles)
-	must(err)
+	if err != nil {
+		return nil, err
+	}
 	role := &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{GenerateName: "test-"}}
 	for _, doc := range docs {
 		role.Rules = append(role.Rules, doc.Rules...)
 	}
-	must(p.Client.Create(t.Context(), role))
-	must(p.Client.Create(t.Context(), &rbacv1.ClusterRoleBinding{
+	if err := p.Client.Create(ctx, role); err != nil {
+		return nil, err
+	}
+	if err := p.Client.Create(ctx, &rbacv1.ClusterRoleBinding{
 		ObjectMeta: metav1.ObjectMeta{Name: role.Name},
 		RoleRef:    rbacv1.RoleRef{Kind: "ClusterRole", Name: role.Name},
 		Subjects:   []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: role.Name}},
-	}))
+	}); err != nil {
+		return nil, err
+	}
 	p.users.Lock()
 	defer p.users.Unlock()
-	user, err := p.env.AddUser(envtest.User{Name: role.Name}, &rest.Config{QPS: -1})
-	must(err)
-	return user
+	return p.env.AddUser(envtest.User{Name: role.Name}, &rest.Config{QPS: -1})
 }
