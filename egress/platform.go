@@ -43,7 +43,8 @@ type Platform struct {
 type Cloud interface {
 	// InUse returns, in any order, the reserved and the used addresses of the
 	// nodes' network. It may leave out those outside the survey's CIDRs. It
-	// returns all of them or an error.
+	// returns all of them or an error. That of a failed request wraps
+	// [ErrUnauthorized], [ErrRefused] or [ErrUnavailable].
 	InUse(ctx context.Context, survey Survey) ([]netip.Addr, error)
 }
 
@@ -66,22 +67,6 @@ func CloudReserved(subnet netip.Prefix) []netip.Addr {
 		addrs = append(addrs, addr)
 	}
 	return addrs
-}
-
-// Credentials returns the values of keys in a Secret's data, without blanks
-// around them. Its error names the missing keys, and no value.
-func Credentials(data map[string][]byte, keys ...string) ([]string, error) {
-	var values, missing []string
-	for _, key := range keys {
-		value := strings.TrimSpace(string(data[key]))
-		if values = append(values, value); value == "" {
-			missing = append(missing, key)
-		}
-	}
-	if len(missing) > 0 {
-		return nil, fmt.Errorf("the secret has no %s", strings.Join(missing, " and no "))
-	}
-	return values, nil
 }
 
 // Survey returns what to ask the cloud now. With no CIDRs, there is no need to.

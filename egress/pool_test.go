@@ -55,11 +55,6 @@ func TestAnOverlongAnnotationIsRefused(t *testing.T) {
 	testkit.Equal(t, egress.MaxCIDRs, len(addrs))
 }
 
-func TestCredentialsNameOnlyTheMissingKeys(t *testing.T) {
-	_, err := egress.Credentials(map[string][]byte{"id": []byte("private"), "key": []byte("\n")}, "id", "key", "tenant")
-	testkit.Equal(t, "the secret has no key and no tenant", fmt.Sprint(err))
-}
-
 // BenchmarkOneMoreNamespace is the planner's work for a namespace that comes and goes.
 func BenchmarkOneMoreNamespace(b *testing.B) {
 	for _, held := range []int{100, 10_000, 100_000} {

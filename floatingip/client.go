@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/netclaim/netclaim/internal/errs"
 )
 
 // The defaults of [Options].
@@ -54,10 +56,10 @@ var instancePattern = regexp.MustCompile(`^[a-z0-9._-]{1,40}$`)
 func NewClient(backend Backend, opts Options) (*Client, error) {
 	opts.Instance = strings.ToLower(strings.TrimSpace(opts.Instance))
 	if !instancePattern.MatchString(opts.Instance) {
-		return nil, fail(ErrInvalid, "the instance %q must have 1 to 40 letters, digits, dots, hyphens and underscores", opts.Instance)
+		return nil, errs.New(ErrInvalid, "the instance %q must have 1 to 40 letters, digits, dots, hyphens and underscores", opts.Instance)
 	}
 	if opts.Writes < 0 || opts.Grace < 0 {
-		return nil, fail(ErrInvalid, "Writes and Grace must not be negative")
+		return nil, errs.New(ErrInvalid, "Writes and Grace must not be negative")
 	}
 	opts.Grace = cmp.Or(opts.Grace, DefaultGrace)
 	return &Client{
@@ -160,7 +162,7 @@ func (c *Client) AddressesOfSet(ctx context.Context, namespace, set, network str
 		if mark.shelved(a) && wanted == nil {
 			since := began.Add(-nameAge)
 			n, err := c.names.network(ctx, strings.TrimSpace(network), since, since)
-			if err != nil && !isAny(err, ErrNoNetwork) {
+			if err != nil && !errs.IsAny(err, ErrNoNetwork) {
 				return nil, err
 			}
 			wanted = &n
@@ -188,17 +190,17 @@ func (c *Client) newJob(claim Claim, release bool) (*job, error) {
 		j.Server = claim.Node.Server
 	}
 	if !namePattern.MatchString(owner.Namespace) || !namePattern.MatchString(owner.Name) {
-		return nil, fail(ErrInvalid, "the namespace %q and name %q must be like those of a Kubernetes resource", claim.Namespace, claim.Name)
+		return nil, errs.New(ErrInvalid, "the namespace %q and name %q must be like those of a Kubernetes resource", claim.Namespace, claim.Name)
 	}
 	if claim.Address != "" {
 		ip, err := netip.ParseAddr(strings.TrimSuffix(claim.Address, "/32"))
 		if err != nil || !ip.Is4() {
-			return nil, fail(ErrInvalid, "address: %q is no IPv4 address", claim.Address)
+			return nil, errs.New(ErrInvalid, "address: %q is no IPv4 address", claim.Address)
 		}
 		j.Existing = ip
 	}
 	if claim.Network == "" && !release {
-		return nil, fail(ErrInvalid, "network: it must name an external network")
+		return nil, errs.New(ErrInvalid, "network: it must name an external network")
 	}
 	return j, nil
 }

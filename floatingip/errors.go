@@ -2,7 +2,6 @@ package floatingip
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/netclaim/netclaim/ipam"
 )
@@ -65,25 +64,3 @@ type AttachError struct {
 
 func (e *AttachError) Error() string { return e.Err.Error() }
 func (e *AttachError) Unwrap() error { return e.Err }
-
-// A problem has a cause that its message need not repeat.
-type problem struct {
-	cause   error
-	message string
-}
-
-func (p problem) Error() string { return p.message }
-func (p problem) Unwrap() error { return p.cause }
-
-func fail(cause error, format string, args ...any) error {
-	return problem{cause, fmt.Sprintf(format, args...)}
-}
-
-func isAny(err error, causes ...error) bool {
-	for _, cause := range causes {
-		if errors.Is(err, cause) {
-			return true
-		}
-	}
-	return false
-}

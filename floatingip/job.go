@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 	"time"
+
+	"github.com/netclaim/netclaim/internal/errs"
 )
 
 // maxSurprises is how often one call plans again because Neutron differed from
@@ -149,7 +151,7 @@ func (j *job) locate(ctx context.Context, observed []Address) (err error) {
 		at, err = ChooseEndpoint(*node, j.ports, network.ID)
 	}
 	switch {
-	case isAny(err, ErrNoNetwork, ErrNoServer, ErrNoPort, ErrAmbiguousPort):
+	case errs.IsAny(err, ErrNoNetwork, ErrNoServer, ErrNoPort, ErrAmbiguousPort):
 		j.unattached = &AttachError{Err: err}
 		return nil
 	case err == nil:

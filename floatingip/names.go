@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/netclaim/netclaim/internal/errs"
 )
 
 // nameAge is how long the list of networks serves for names that it has.
@@ -65,11 +67,11 @@ func called[T any](items []T, written string, idAndName func(T) (id, name string
 func pickNetwork(networks []Network, field, kind, written string) (Network, error) {
 	switch found := called(networks, written, func(n Network) (string, string) { return n.ID, n.Name }); len(found) {
 	case 0:
-		return Network{}, fail(ErrNoNetwork, "%s: the project sees no %s with the name or ID %q", field, kind, written)
+		return Network{}, errs.New(ErrNoNetwork, "%s: the project sees no %s with the name or ID %q", field, kind, written)
 	case 1:
 		return found[0], nil
 	default:
-		return Network{}, fail(ErrNoNetwork, "%s: %d %ss are called %q; give the ID", field, len(found), kind, written)
+		return Network{}, errs.New(ErrNoNetwork, "%s: %d %ss are called %q; give the ID", field, len(found), kind, written)
 	}
 }
 
@@ -113,7 +115,7 @@ func (n *names) subnet(ctx context.Context, network, written string, since, retr
 		}
 		ids = slices.Sorted(slices.Values(parent.SubnetIDs))
 	}
-	return "", fail(ErrNoSubnet, "subnet: the project sees no single subnet %q in network %s; give one of the IDs %s", written, network, strings.Join(ids, ", "))
+	return "", errs.New(ErrNoSubnet, "subnet: the project sees no single subnet %q in network %s; give one of the IDs %s", written, network, strings.Join(ids, ", "))
 }
 
 func (n *names) subnetsOf(networkID string) *memo[[]Subnet] {

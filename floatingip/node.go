@@ -12,6 +12,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
+
+	"github.com/netclaim/netclaim/internal/errs"
 )
 
 const rolePrefix = "node-role.kubernetes.io/"
@@ -29,7 +31,7 @@ func ParseSelector(nodeSelector map[string]string) (labels.Selector, error) {
 		}
 		requirement, err := labels.NewRequirement(key, op, values)
 		if err != nil {
-			return nil, fail(ErrInvalid, "nodeSelector entry %q: %q is no label: %v", written, nodeSelector[written], err)
+			return nil, errs.New(ErrInvalid, "nodeSelector entry %q: %q is no label: %v", written, nodeSelector[written], err)
 		}
 		selector = selector.Add(*requirement)
 	}
@@ -84,7 +86,7 @@ func NodeOf(node *corev1.Node) Node {
 // It fails with [ErrNoServer], [ErrNoPort] or [ErrAmbiguousPort].
 func ChooseEndpoint(node Node, ports []Port, networkID string) (Endpoint, error) {
 	if node.Server == "" {
-		return Endpoint{}, fail(ErrNoServer, "node %s has neither an openstack:// spec.providerID nor a status.nodeInfo.systemUUID", node.Name)
+		return Endpoint{}, errs.New(ErrNoServer, "node %s has neither an openstack:// spec.providerID nor a status.nodeInfo.systemUUID", node.Name)
 	}
 	var all []Endpoint
 	for _, p := range ports {
@@ -99,9 +101,9 @@ func ChooseEndpoint(node Node, ports []Port, networkID string) (Endpoint, error)
 	case len(all) == 1:
 		return all[0], nil
 	case len(all) == 0 && networkID != "":
-		return Endpoint{}, fail(ErrNoPort, "%s has no port with an IPv4 address on network %s; check portNetwork", server, networkID)
+		return Endpoint{}, errs.New(ErrNoPort, "%s has no port with an IPv4 address on network %s; check portNetwork", server, networkID)
 	case len(all) == 0:
-		return Endpoint{}, fail(ErrNoPort, "%s has no port with an IPv4 address in this project; check the node's spec.providerID", server)
+		return Endpoint{}, errs.New(ErrNoPort, "%s has no port with an IPv4 address in this project; check the node's spec.providerID", server)
 	}
 	for _, ip := range node.InternalIPs {
 		// Two networks may use the same addresses.
@@ -115,6 +117,6 @@ func ChooseEndpoint(node Node, ports []Port, networkID string) (Endpoint, error)
 	for _, e := range all {
 		ips = append(ips, e.FixedIP.String())
 	}
-	return Endpoint{}, fail(ErrAmbiguousPort, "%s has the fixed IPs %s, and no InternalIP of the node singles one out; set portNetwork or the node's InternalIP",
+	return Endpoint{}, errs.New(ErrAmbiguousPort, "%s has the fixed IPs %s, and no InternalIP of the node singles one out; set portNetwork or the node's InternalIP",
 		server, strings.Join(ips, ", "))
 }

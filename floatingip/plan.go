@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"net/netip"
 	"slices"
+
+	"github.com/netclaim/netclaim/internal/errs"
 )
 
 // Desired is what one owner wants, with all names resolved.
@@ -81,11 +83,11 @@ func (d Desired) find(observed []Address) (Address, error) {
 				continue
 			}
 			if marked && !mark.Retain {
-				return Address{}, fail(ErrForeign, "floating IP %s belongs to %s, which would release it", a.IP, mark.Owner)
+				return Address{}, errs.New(ErrForeign, "floating IP %s belongs to %s, which would release it", a.IP, mark.Owner)
 			}
 			return a, nil
 		case a.ID == d.ID && marked && mark.Owner != d.Mark.Owner:
-			return Address{}, fail(ErrForeign, "floating IP %s is marked as %s's, and this is %s; has the instance's name changed?", a.IP, mark.Owner, d.Mark.Owner)
+			return Address{}, errs.New(ErrForeign, "floating IP %s is marked as %s's, and this is %s; has the instance's name changed?", a.IP, mark.Owner, d.Mark.Owner)
 		case a.ID == d.ID:
 			return a, nil
 		// What a predecessor retained is taken up only on the network that is asked
@@ -98,9 +100,9 @@ func (d Desired) find(observed []Address) (Address, error) {
 	case len(candidates) > 0:
 		return slices.MinFunc(candidates, seniority), nil
 	case d.Existing.IsValid():
-		return Address{}, fail(ErrNoAddress, "the project has no floating IP %s on that network; check address and network", d.Existing)
+		return Address{}, errs.New(ErrNoAddress, "the project has no floating IP %s on that network; check address and network", d.Existing)
 	case d.ID != "":
-		return Address{}, fail(ErrLost, "floating IP %s has been deleted in OpenStack", d.ID)
+		return Address{}, errs.New(ErrLost, "floating IP %s has been deleted in OpenStack", d.ID)
 	}
 	return Address{}, nil
 }
@@ -149,7 +151,7 @@ func (d Desired) endpoint(a Address, others []Address) (Endpoint, error) {
 		if mark, marked := ParseMark(other.Description); marked {
 			whose = " of " + mark.Owner.String()
 		}
-		err = &AttachError{At: d.At, Err: fail(ErrPortInUse, "%s on port %s already has the floating IP %s%s from the same network", d.At.FixedIP, d.At.PortID, other.IP, whose)}
+		err = &AttachError{At: d.At, Err: errs.New(ErrPortInUse, "%s on port %s already has the floating IP %s%s from the same network", d.At.FixedIP, d.At.PortID, other.IP, whose)}
 	}
 	if d.Vacate {
 		return Endpoint{}, err
@@ -158,7 +160,7 @@ func (d Desired) endpoint(a Address, others []Address) (Endpoint, error) {
 }
 
 func inUse(a Address, advice string) error {
-	return fail(ErrInUse, "someone else has attached floating IP %s to port %s; %s", a.IP, a.At.PortID, advice)
+	return errs.New(ErrInUse, "someone else has attached floating IP %s to port %s; %s", a.IP, a.At.PortID, advice)
 }
 
 // shape returns a at an endpoint, with the mark to match.

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/netclaim/netclaim/internal/errs"
 )
 
 // apply makes a write. It returns nil if it is worth planning again.
@@ -16,7 +18,7 @@ func (j *job) apply(ctx context.Context, step Step) error {
 	case err == nil && step.Action != Delete && (!done.At.is(step.Address.At) || done.Description != step.Address.Description):
 		j.ID = done.ID // without its mark, nothing else would find it
 		c.inventory.record(Step{step.Action, done, false})
-		return fail(ErrRefused, "cannot %s: Neutron accepted the request and did not carry it out", step)
+		return errs.New(ErrRefused, "cannot %s: Neutron accepted the request and did not carry it out", step)
 	case err == nil:
 		// A reply may tell of the previous port.
 		done.At = step.Address.At
@@ -27,23 +29,23 @@ func (j *job) apply(ctx context.Context, step Step) error {
 	case errors.Is(err, ErrLost) && step.Action != Create:
 		c.inventory.record(remove(step.Address))
 		return nil
-	case isAny(err, ErrStale, ErrPortInUse) && j.surprises < maxSurprises:
+	case errs.IsAny(err, ErrStale, ErrPortInUse) && j.surprises < maxSurprises:
 		if j.surprises++; errors.Is(err, ErrPortInUse) {
 			j.surprises = maxSurprises // if no list shows the other address, none will
 		}
 		return c.inventory.load(ctx, time.Now())
-	case isAny(err, ErrNoNetwork, ErrNoSubnet) && j.since.Before(j.began):
+	case errs.IsAny(err, ErrNoNetwork, ErrNoSubnet) && j.since.Before(j.began):
 		j.since = time.Now()
 		return j.observe(ctx)
-	case attaching && isAny(err, ErrNoRouter, ErrNoPort, ErrPortInUse, ErrRefused):
+	case attaching && errs.IsAny(err, ErrNoRouter, ErrNoPort, ErrPortInUse, ErrRefused):
 		j.unattached = &AttachError{j.At, j.subnetOf(j.At), fmt.Errorf("cannot attach to %s on node %s: %w", j.At.FixedIP, j.claim.Node.Name, err)}
 		j.At = Endpoint{}
 		return nil
-	case isAny(err, ErrUnavailable, context.Canceled, context.DeadlineExceeded):
+	case errs.IsAny(err, ErrUnavailable, context.Canceled, context.DeadlineExceeded):
 		if c.inventory.doubt(); step.Action == Create {
 			c.unanswered.Store(j.Mark.Owner, time.Now())
 		}
-	case isAny(err, ErrNoNetwork, ErrNoSubnet):
+	case errs.IsAny(err, ErrNoNetwork, ErrNoSubnet):
 		return err
 	}
 	return fmt.Errorf("cannot %s: %w", step, err)

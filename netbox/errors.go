@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/netclaim/netclaim/internal/errs"
 	"github.com/netclaim/netclaim/ipam"
 )
 
@@ -60,17 +61,8 @@ func errorf(cause error, format string, args ...any) error {
 	return &Error{Cause: cause, Message: fmt.Sprintf(format, args...)}
 }
 
-func isAny(err error, causes ...error) bool {
-	for _, cause := range causes {
-		if errors.Is(err, cause) {
-			return true
-		}
-	}
-	return false
-}
-
 // MayClear reports whether err only asks the caller to wait: for space, or
 // for a person to add or tidy something in NetBox.
 func MayClear(err error) bool {
-	return isAny(err, ErrNotFound, ErrExhausted, ErrForeign, ErrAmbiguous)
+	return errs.IsAny(err, ErrNotFound, ErrExhausted, ErrForeign, ErrAmbiguous)
 }

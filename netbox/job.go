@@ -1,6 +1,10 @@
 package netbox
 
-import "net/netip"
+import (
+	"net/netip"
+
+	"github.com/netclaim/netclaim/internal/errs"
+)
 
 // A job is one call on its way through a batch: a parsed Claim or Record, and
 // what has become of it.
@@ -64,7 +68,7 @@ func alive(jobs []*job) []*job { return where(jobs, func(*job) bool { return tru
 func failed(jobs []*job, causes ...error) []*job {
 	var kept []*job
 	for _, j := range jobs {
-		if isAny(j.err, causes...) {
+		if errs.IsAny(j.err, causes...) {
 			kept = append(kept, j)
 		}
 	}

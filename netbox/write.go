@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/netclaim/netclaim/internal/batch"
+	"github.com/netclaim/netclaim/internal/errs"
 )
 
 // maxWrite is the most objects in one request. NetBox needs up to 20 ms for
@@ -53,7 +54,7 @@ func (l *lane) insert(ctx context.Context, jobs []*job, parent *Object) {
 		} else {
 			made, err = l.backend.Allocate(ctx, l.kind, parent.ID, writesOf(changes))
 		}
-		if isAny(err, ErrRefused, ErrExhausted, ErrNotFound, ErrUnauthorized, ErrSetup) {
+		if errs.IsAny(err, ErrRefused, ErrExhausted, ErrNotFound, ErrUnauthorized, ErrSetup) {
 			return err
 		}
 		for i, c := range changes {

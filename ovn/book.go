@@ -6,6 +6,7 @@ import (
 
 	"go4.org/netipx"
 
+	"github.com/netclaim/netclaim/internal/errs"
 	"github.com/netclaim/netclaim/ipam"
 )
 
@@ -60,7 +61,7 @@ func newBook(parent ID, blocks []netip.Prefix, stored, leftovers []entry, claims
 		var err error
 		b.pools[f], err = ipam.NewPrefixPool(slices.DeleteFunc(slices.Clone(blocks), func(p netip.Prefix) bool { return familyOf(p.Addr()) != f })...)
 		if err != nil {
-			return nil, fail(ErrNotFound, "%s has damaged marks, and must be applied again: %v", parent, err)
+			return nil, errs.New(ErrNotFound, "%s has damaged marks, and must be applied again: %v", parent, err)
 		}
 	}
 	for _, e := range stored {
@@ -124,9 +125,9 @@ func (b *book) grant(owner ID, field string, p netip.Prefix) error {
 		switch {
 		case rival.owner == owner || !rival.prefix.Overlaps(p):
 		case p.IsSingleIP():
-			return fail(ErrAllocated, "%s: %s belongs to %s", field, p.Addr(), rival.owner)
+			return errs.New(ErrAllocated, "%s: %s belongs to %s", field, p.Addr(), rival.owner)
 		default:
-			return fail(ErrAllocated, "%s: %s overlaps %s of %s", field, p, rival.prefix, rival.owner)
+			return errs.New(ErrAllocated, "%s: %s overlaps %s of %s", field, p, rival.prefix, rival.owner)
 		}
 	}
 	b.record(e)

@@ -1,8 +1,12 @@
 package ovn
 
+import (
+	"github.com/netclaim/netclaim/internal/errs"
+)
+
 func (p *planner) delete(id ID) error {
 	if user, used := p.userOf(id); used {
-		return fail(ErrInUse, "%s still uses it", user)
+		return errs.New(ErrInUse, "%s still uses it", user)
 	}
 	vpc, _ := p.storedSubnet(id)
 	changed, err := p.replace(id, nil, tablesOf[id.Kind]...)

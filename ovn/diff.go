@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/netclaim/netclaim/internal/errs"
 )
 
 // An identity tells a resource's rows apart. A row keeps its UUID for as long
@@ -149,7 +151,7 @@ func checkChildless(doomed []*node) error {
 	for _, n := range doomed {
 		for _, column := range childColumns[n.Table] {
 			if slices.ContainsFunc(n.Columns[column], func(child string) bool { return !uuids[child] }) {
-				return fail(ErrInUse, "%s %s still has others' rows in %s; remove them first", n.Table, n.Get("name"), column)
+				return errs.New(ErrInUse, "%s %s still has others' rows in %s; remove them first", n.Table, n.Get("name"), column)
 			}
 		}
 	}
@@ -172,7 +174,7 @@ func (d *draft) checkFree(owner ID, want Row) error {
 	for _, table := range tables {
 		for _, n := range d.find(table, key, value) {
 			if id, ours := n.Owner(d.instance); !ours || id != owner {
-				return fail(ErrForeign, "%s %s exists and belongs to %s; remove it or choose another name", table, value, n.whose())
+				return errs.New(ErrForeign, "%s %s exists and belongs to %s; remove it or choose another name", table, value, n.whose())
 			}
 		}
 	}

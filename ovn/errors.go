@@ -2,8 +2,8 @@ package ovn
 
 import (
 	"errors"
-	"fmt"
 
+	"github.com/netclaim/netclaim/internal/errs"
 	"github.com/netclaim/netclaim/ipam"
 )
 
@@ -35,17 +35,4 @@ var (
 	ErrUnavailable = errors.New("the northbound database is unavailable")
 )
 
-// A problem has a cause for programs and a message for people.
-type problem struct {
-	cause   error
-	message string
-}
-
-func (p problem) Error() string { return p.message }
-func (p problem) Unwrap() error { return p.cause }
-
-func fail(cause error, format string, args ...any) error {
-	return problem{cause, fmt.Sprintf(format, args...)}
-}
-
-func invalid(format string, args ...any) error { return fail(ErrInvalid, format, args...) }
+func invalid(format string, args ...any) error { return errs.New(ErrInvalid, format, args...) }

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"net/netip"
 	"slices"
+
+	"github.com/netclaim/netclaim/internal/errs"
 )
 
 // A Request says what to change. It leaves all other resources in place.
@@ -150,7 +152,7 @@ func (p *planner) router(vpc ID) (*node, error) {
 	if router := p.only(vpc, LogicalRouter); router != nil {
 		return router, nil
 	}
-	return nil, fail(ErrNotFound, "vpc: %s has no router yet", vpc)
+	return nil, errs.New(ErrNotFound, "vpc: %s has no router yet", vpc)
 }
 
 // allocations returns what the rows record of the prefixes taken in a VPC, or

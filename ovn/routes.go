@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/netclaim/netclaim/internal/errs"
 )
 
 const (
@@ -159,7 +161,7 @@ func (r *reach) addRoutes(m *rowMaker, routes []Route) (warning error) {
 	for _, route := range routes {
 		via, hops, problem := r.resolve(route)
 		if add(route.Destination, via, hops...); problem != nil && warning == nil {
-			warning = fail(ErrNotFound, "routes: %s: %v", route.Destination, problem)
+			warning = errs.New(ErrNotFound, "routes: %s: %v", route.Destination, problem)
 		}
 	}
 	// A packet for an unused part of a block must not take the default route.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/netclaim/netclaim/internal/errs"
 )
 
 func (s Subnet) length(f family) int { return [...]int{s.IPv4PrefixLength, s.IPv6PrefixLength}[f] }
@@ -46,7 +48,7 @@ func (s Subnet) plan(p *planner, result *Result) error {
 	lost := func(prefix netip.Prefix) bool { return !slices.Contains(result.CIDRs, prefix) }
 	moves := old != nil && !slices.ContainsFunc(records, func(record []netip.Prefix) bool { return !slices.ContainsFunc(record, lost) })
 	if sw := p.only(id, LogicalSwitch); moves && sw != nil && len(sw.Columns["ports"]) > len(p.owned(id, LogicalSwitchPort)) {
-		return fail(ErrInUse, "switch %s has workload ports in %s of %s, so it cannot move to %s of %s", sw.Get("name"), joined(old), oldVPC, joined(result.CIDRs), vpc)
+		return errs.New(ErrInUse, "switch %s has workload ports in %s of %s, so it cannot move to %s of %s", sw.Get("name"), joined(old), oldVPC, joined(result.CIDRs), vpc)
 	}
 
 	changed, err := p.replace(id, s.rows(p.maker(id), result), tablesOf[KindSubnet]...)
@@ -93,7 +95,7 @@ func (s Subnet) choose(p *planner, f family, blocks, stored []netip.Prefix) (net
 		return prefix, b.grant(s.ID(), "cidrs", prefix)
 	}
 	if prefix, err = p.allocate(b, s.ID(), f, s.length(f)); err != nil {
-		return prefix, fail(ErrExhausted, "%sPrefixLength: %s has no free %s /%d in %s; add a block or ask for less",
+		return prefix, errs.New(ErrExhausted, "%sPrefixLength: %s has no free %s /%d in %s; add a block or ask for less",
 			strings.ToLower(f.String()), vpc, f, s.length(f), joined(blocks))
 	}
 	return prefix, nil
@@ -104,7 +106,7 @@ func (s Subnet) table() ID { return ID{KindRouteTable, s.Namespace, s.RouteTable
 func (s Subnet) checkTable(p *planner) error {
 	// A table always has a route for each block.
 	if route := p.only(s.table(), StaticRoute); route == nil || route.Key(MarkVPC) != s.VPC {
-		return fail(ErrNotFound, "routeTable: VPC %s has no %s, so the subnet reaches only connected networks", s.VPC, s.table())
+		return errs.New(ErrNotFound, "routeTable: VPC %s has no %s, so the subnet reaches only connected networks", s.VPC, s.table())
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"go4.org/netipx"
 
+	"github.com/netclaim/netclaim/internal/errs"
 	"github.com/netclaim/netclaim/ipam"
 )
 
@@ -42,7 +43,7 @@ func (u UnderlayNetwork) plan(p *planner, result *Result) error {
 			}
 			left := p.leftovers(p.entriesOf(port), claims)
 			if len(left) == 0 {
-				return fail(ErrInUse, "that would break the uplink of %s: %v", v.ID(), problem)
+				return errs.New(ErrInUse, "that would break the uplink of %s: %v", v.ID(), problem)
 			}
 			outdated = append(outdated, left...)
 		}
@@ -116,7 +117,7 @@ func (u UnderlayNetwork) checkSegment(p *planner) error {
 	for _, sw := range p.ours(KindUnderlayNetwork, LogicalSwitch, markSegment, u.segment()) {
 		for _, cidr := range sw.cidrs() {
 			if other := p.owner(sw); other != u.ID() && slices.ContainsFunc(u.CIDRs, cidr.Overlaps) {
-				return fail(ErrAllocated, "cidrs: %s has %s on the same physicalNetwork and vlan", other, cidr)
+				return errs.New(ErrAllocated, "cidrs: %s has %s on the same physicalNetwork and vlan", other, cidr)
 			}
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"net/netip"
 	"slices"
 	"strconv"
+
+	"github.com/netclaim/netclaim/internal/errs"
 )
 
 var uplinkTables = []Table{LogicalRouterPort, GatewayChassis, LogicalSwitchPort, NAT, ACL}
@@ -31,7 +33,7 @@ func (v VPC) planRouter(p *planner) (addrs []netip.Addr, err error) {
 	if v.Uplink != nil {
 		underlay, ok := p.storedUnderlay(v.Uplink.UnderlayNetwork)
 		if !ok {
-			return nil, fail(ErrNotFound, "uplink.underlayNetwork: %s has no switch yet", underlay.ID())
+			return nil, errs.New(ErrNotFound, "uplink.underlayNetwork: %s has no switch yet", underlay.ID())
 		}
 		if addrs, err = v.chooseUplink(p, underlay); err != nil {
 			return nil, err
@@ -66,7 +68,7 @@ func (p *planner) outsideOf(vpc ID, blocks []netip.Prefix) ([]entry, error) {
 	leftovers := p.leftovers(outside, claims)
 	for _, e := range slices.Backward(outside) {
 		if !slices.Contains(leftovers, e) {
-			return nil, fail(ErrInUse, "cidrs: %s has %s, so a block that holds it must stay", e.owner, e.prefix)
+			return nil, errs.New(ErrInUse, "cidrs: %s has %s, so a block that holds it must stay", e.owner, e.prefix)
 		}
 	}
 	return outside, nil
@@ -133,11 +135,11 @@ func (v VPC) takeAddress(p *planner, u UnderlayNetwork, f family, addr netip.Add
 	case addr.IsValid():
 		return addr, b.grant(v.ID(), "uplink.addresses", singles(addr)[0])
 	case !u.hasRanges(f):
-		return addr, fail(ErrExhausted, "uplink: %s has no %s addressRanges; add one, or set uplink.addresses", u.ID(), f)
+		return addr, errs.New(ErrExhausted, "uplink: %s has no %s addressRanges; add one, or set uplink.addresses", u.ID(), f)
 	}
 	single, err := p.allocate(b, v.ID(), f, f.bits())
 	if err != nil {
-		return addr, fail(ErrExhausted, "uplink: %s has no free %s address in %s", u.ID(), f, joined(u.AddressRanges))
+		return addr, errs.New(ErrExhausted, "uplink: %s has no free %s address in %s", u.ID(), f, joined(u.AddressRanges))
 	}
 	return single.Addr(), nil
 }

@@ -20,9 +20,12 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"github.com/aws/smithy-go"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
 	ocpconfigv1 "github.com/openshift/api/config/v1"
 
 	"github.com/netclaim/netclaim/egress"
+	"github.com/netclaim/netclaim/internal/cloudapi"
+	"github.com/netclaim/netclaim/internal/errs"
 	"github.com/netclaim/netclaim/internal/transport"
 )
 
@@ -64,7 +67,7 @@ func Connect(platform *ocpconfigv1.PlatformStatus, secret map[string][]byte) (eg
 // New takes a Secret's data with aws_access_key_id and aws_secret_access_key.
 // It looks for credentials nowhere else.
 func New(secret map[string][]byte, opts Options) (*Client, error) {
-	keys, err := egress.Credentials(secret, "aws_access_key_id", "aws_secret_access_key")
+	keys, err := cloudapi.Credentials(secret, "aws_access_key_id", "aws_secret_access_key")
 	if err != nil {
 		return nil, err
 	}
@@ -199,8 +202,9 @@ func eachPage[Page any](ctx context.Context, pages paginator[Page], use func(*Pa
 // and may quote the key.
 func steady(err error) error {
 	operation, _ := errors.AsType[*smithy.OperationError](err)
-	if refusal, ok := errors.AsType[smithy.APIError](err); ok && operation != nil {
-		return fmt.Errorf("EC2 answers %s with %s", operation.Operation(), refusal.ErrorCode())
+	reply, _ := errors.AsType[*smithyhttp.ResponseError](err)
+	if refusal, ok := errors.AsType[smithy.APIError](err); ok && operation != nil && reply != nil {
+		return errs.New(cloudapi.Cause(reply.HTTPStatusCode()), "EC2 answers %s with %s", operation.Operation(), refusal.ErrorCode())
 	}
-	return err
+	return fmt.Errorf("%w: %w", egress.ErrUnavailable, err)
 }

@@ -23,6 +23,8 @@ import (
 	ocpconfigv1 "github.com/openshift/api/config/v1"
 
 	"github.com/netclaim/netclaim/egress"
+	"github.com/netclaim/netclaim/internal/cloudapi"
+	"github.com/netclaim/netclaim/internal/errs"
 	"github.com/netclaim/netclaim/internal/transport"
 )
 
@@ -68,7 +70,7 @@ func Connect(platform *ocpconfigv1.PlatformStatus, secret map[string][]byte) (eg
 // azure_client_secret and azure_subscription_id. It looks for credentials
 // nowhere else.
 func New(secret map[string][]byte, opts Options) (*Client, error) {
-	keys, err := egress.Credentials(secret, "azure_tenant_id", "azure_client_id", "azure_client_secret", "azure_subscription_id")
+	keys, err := cloudapi.Credentials(secret, "azure_tenant_id", "azure_client_id", "azure_client_secret", "azure_subscription_id")
 	if err != nil {
 		return nil, err
 	}
@@ -164,10 +166,14 @@ func value[T any](p *T) (v T) {
 // steady leaves out the reply, which has many lines and differs each time.
 func steady(doing string, err error) error {
 	if refusal, ok := errors.AsType[*azcore.ResponseError](err); ok {
-		return fmt.Errorf("%s: Azure answers %d %s", doing, refusal.StatusCode, refusal.ErrorCode)
+		return errs.New(cloudapi.Cause(refusal.StatusCode), "%s: Azure answers %d %s", doing, refusal.StatusCode, refusal.ErrorCode)
 	}
 	if login, ok := errors.AsType[*azidentity.AuthenticationFailedError](err); ok && login.RawResponse != nil {
-		return fmt.Errorf("logging in: Azure answers %d; check azure_tenant_id, azure_client_id and azure_client_secret", login.RawResponse.StatusCode)
+		cause := cloudapi.Cause(login.RawResponse.StatusCode)
+		if login.RawResponse.StatusCode == http.StatusBadRequest { // OAuth's answer to an unknown tenant or client
+			cause = egress.ErrUnauthorized
+		}
+		return errs.New(cause, "logging in: Azure answers %d; check azure_tenant_id, azure_client_id and azure_client_secret", login.RawResponse.StatusCode)
 	}
-	return fmt.Errorf("%s: %w", doing, err)
+	return fmt.Errorf("%s: %w: %w", doing, egress.ErrUnavailable, err)
 }

@@ -105,9 +105,17 @@ func TestAFailureOfAnyRequestIsAnErrorThatStaysTheSame(t *testing.T) {
 				f.SetFault(simtest.On("", f.api, simtest.After(skip, egresstest.Forbid)))
 				_, errs[i] = f.inUse(t, f.Secret)
 			}
-			testkit.Fails(t, errs[0], nil, "uthoriz")
+			testkit.Fails(t, errs[0], egress.ErrUnauthorized, "uthoriz")
 			testkit.Equal(t, fmt.Sprint(errs[0]), fmt.Sprint(errs[1]))
 		}
+	})
+}
+
+func TestThrottlingThatOutlastsTheRetriesIsAnOutage(t *testing.T) {
+	onBothClouds(t, func(t *testing.T, f *fixture) {
+		f.SetFault(egresstest.Throttle)
+		_, err := f.inUse(t, f.Secret)
+		testkit.Fails(t, err, egress.ErrUnavailable, "answers")
 	})
 }
 
@@ -126,7 +134,7 @@ func TestNoErrorShowsACredential(t *testing.T) {
 		secret := maps.Clone(f.Secret)
 		secret[f.key] = []byte("simulated-but-wrong")
 		_, wrong := f.inUse(t, secret)
-		testkit.Fails(t, wrong, nil, "answers")
+		testkit.Fails(t, wrong, egress.ErrUnauthorized, "answers")
 		delete(secret, f.key)
 		_, missing := f.inUse(t, secret)
 		testkit.Equal(t, "the secret has no "+f.key, fmt.Sprint(missing))
