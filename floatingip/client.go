@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/netclaim/netclaim/internal/errs"
+	"github.com/netclaim/netclaim/internal/instancename"
 )
 
 // The defaults of [Options].
@@ -50,13 +51,17 @@ type Client struct {
 	unanswered sync.Map
 }
 
-var instancePattern = regexp.MustCompile(`^[a-z0-9._-]{1,40}$`)
+// maxInstance leaves room for the rest of a mark in an address's description.
+const maxInstance = 40
 
-// NewClient returns a client. It makes no call.
+// NewClient returns a client. It makes no request.
 func NewClient(backend Backend, opts Options) (*Client, error) {
-	opts.Instance = strings.ToLower(strings.TrimSpace(opts.Instance))
-	if !instancePattern.MatchString(opts.Instance) {
-		return nil, errs.New(ErrInvalid, "the instance %q must have 1 to 40 letters, digits, dots, hyphens and underscores", opts.Instance)
+	opts.Instance = instancename.Clean(opts.Instance)
+	if err := instancename.Check(opts.Instance, maxInstance); err != nil {
+		return nil, errs.New(ErrInvalid, "%v", err)
+	}
+	if backend == nil {
+		return nil, errs.New(ErrInvalid, "a backend is required; neutron.New makes one")
 	}
 	if opts.Writes < 0 || opts.Grace < 0 {
 		return nil, errs.New(ErrInvalid, "Writes and Grace must not be negative")

@@ -167,6 +167,8 @@ func TestBadInputIsRefusedWithoutACall(t *testing.T) {
 		_, err := floatingip.NewClient(nil, floatingip.Options{Instance: instance})
 		testkit.Fails(t, err, floatingip.ErrInvalid, "instance")
 	}
+	_, err := floatingip.NewClient(nil, floatingip.Options{Instance: "prod"})
+	testkit.Fails(t, err, floatingip.ErrInvalid, "backend is required")
 	testkit.Equal(t, 0, f.Requests())
 }
 

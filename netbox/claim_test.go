@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"net/netip"
 	"testing"
+	"time"
 
 	"github.com/netclaim/netclaim/internal/testkit"
 	"github.com/netclaim/netclaim/netbox"
+	"github.com/netclaim/netclaim/netbox/netboxapi"
 	"github.com/netclaim/netclaim/netbox/netboxtest"
 	"github.com/netclaim/netclaim/simtest"
 )
@@ -201,6 +203,8 @@ func TestBadClaimsAreRefusedWithoutARequest(t *testing.T) {
 		f.claimFails(claim, netbox.ErrInvalid, test.parts...)
 	}
 	f.ensureFails(netbox.Record{Owner: netbox.Owner{Namespace: "ns", Name: "a"}}, netbox.ErrInvalid, "ParseValue")
+	_, err := netbox.NewClient(&netboxapi.Client{}, netbox.Options{Instance: "prod", Grace: -time.Second})
+	testkit.Fails(t, err, netbox.ErrInvalid, "Grace")
 	testkit.Equal(t, 0, f.Requests())
 }
 

@@ -8,12 +8,17 @@ import (
 	"time"
 
 	"github.com/netclaim/netclaim/internal/batch"
+	"github.com/netclaim/netclaim/internal/instancename"
 )
 
 const (
 	maxBatch     = 1000
 	batchTimeout = 10 * time.Minute
 )
+
+// DefaultGrace is the default of [Options.Grace]. After it, NetBox's stock web
+// server ends a request.
+const DefaultGrace = 2 * time.Minute
 
 // Options configure a [Client].
 type Options struct {
@@ -25,8 +30,7 @@ type Options struct {
 	// HashField is the custom field for hashes, [DefaultHashField] if empty.
 	HashField string
 	// Grace is how long a write that got no reply may still be applied by
-	// NetBox; see [Client.Unsettled]. The default is two minutes, after which
-	// NetBox's stock web server ends a request.
+	// NetBox; see [Client.Unsettled]. Zero means [DefaultGrace].
 	Grace time.Duration
 	// Linger is the longest that calls wait for more to share their requests
 	// with, once calls have overlapped and while they keep coming. It spares
@@ -52,12 +56,14 @@ type Client struct {
 
 // NewClient returns a client. It makes no request; see [Client.Check].
 func NewClient(backend Backend, opts Options) (*Client, error) {
-	opts.Instance = plain(opts.Instance)
+	opts.Instance = instancename.Clean(opts.Instance)
 	opts.HashField = cmp.Or(strings.TrimSpace(opts.HashField), DefaultHashField)
-	opts.Grace = cmp.Or(opts.Grace, 2*time.Minute)
+	opts.Grace = cmp.Or(opts.Grace, DefaultGrace)
 	switch {
 	case backend == nil:
 		return nil, errorf(ErrInvalid, "a backend is required; netboxapi.New makes one")
+	case opts.Grace < 0:
+		return nil, errorf(ErrInvalid, "Grace must not be negative")
 	case opts.Instance == "":
 		return nil, errorf(ErrInvalid, "an instance name is required: one that no other user of this NetBox has, or %q to take over from netbox-operator", OperatorInstance)
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/netclaim/netclaim/internal/instancename"
 )
 
 // IpAddressClaimRestorationData identifies an address claim. Its fields, and
@@ -84,7 +86,7 @@ func (c Claim) Hash(instance string) string {
 	case Range:
 		hash = (&IpRangeClaimRestorationData{c.Namespace, c.Name, parent, c.Tenant, strconv.Itoa(c.Size)}).ComputeHash()
 	}
-	if instance = plain(instance); instance == OperatorInstance {
+	if instance = instancename.Clean(instance); instance == OperatorInstance {
 		return hash
 	}
 	return c.mark(instance, hash)
@@ -120,6 +122,3 @@ func digest(separator string, parts ...string) string {
 	sum := sha1.Sum([]byte(strings.Join(parts, separator)))
 	return hex.EncodeToString(sum[:])
 }
-
-// plain returns the one spelling of an instance name.
-func plain(instance string) string { return strings.ToLower(strings.TrimSpace(instance)) }

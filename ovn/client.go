@@ -26,7 +26,8 @@ type Backend interface {
 // Options configure a [Client]. Only Instance is required.
 type Options struct {
 	// Instance goes on every row. Clients with different instances never touch
-	// each other's rows, so it must never change.
+	// each other's rows, so it must never change. It has letters, digits, dots,
+	// hyphens and underscores; letter case does not matter.
 	Instance string
 	// Claims is as in [Request].
 	Claims func(parent ID) ([]Claim, error)
@@ -63,10 +64,13 @@ type job struct {
 	result   Result
 }
 
-// NewClient returns a client. It does not call the backend.
-func NewClient(backend Backend, opts Options) (*Client, error) {
-	if err := checkInstance(opts.Instance); err != nil {
+// NewClient returns a client. It makes no request.
+func NewClient(backend Backend, opts Options) (_ *Client, err error) {
+	if opts.Instance, err = parseInstance(opts.Instance); err != nil {
 		return nil, err
+	}
+	if backend == nil {
+		return nil, invalid("a backend is required; northbound.New makes one")
 	}
 	c := &Client{backend: backend, opts: opts}
 	c.group = batch.Group[[]*job]{Run: c.run, Max: maxCalls, Timeout: batchTimeout, Linger: opts.Linger}

@@ -7,6 +7,8 @@ import (
 	"net"
 	"net/netip"
 	"strings"
+
+	"github.com/netclaim/netclaim/internal/instancename"
 )
 
 // The keys that a [View] is asked for. All but the first two are keys of
@@ -44,11 +46,20 @@ const (
 	markInterface = "netclaim:default-interface"
 )
 
+// parseInstance returns an instance's name as the rows hold it.
+func parseInstance(name string) (string, error) {
+	name = instancename.Clean(name)
+	if err := instancename.Check(name, plainName.longest); err != nil {
+		return name, invalid("%v", err)
+	}
+	return name, nil
+}
+
 // Owner returns the resource that a row belongs to, if it is the instance's.
 func (r Row) Owner(instance string) (ID, bool) {
 	marks := r.Maps[externalIDs]
 	id := splitID(Kind(marks[MarkKind]), marks[MarkName], "/")
-	return id, marks[MarkInstance] == instance && tablesOf[id.Kind] != nil && id.Name != ""
+	return id, marks[MarkInstance] == instancename.Clean(instance) && tablesOf[id.Kind] != nil && id.Name != ""
 }
 
 // A rowMaker collects the rows that one resource wants, holders first.

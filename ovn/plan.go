@@ -70,13 +70,13 @@ func failures(results []Result) error {
 // The transaction also has what follows for other resources: a new subnet may
 // bring a route's next hop within reach, for example.
 func Plan(instance string, observed View, req Request) (Transaction, []Result) {
+	instance, badInstance := parseInstance(instance)
 	rows := 3 * (len(req.Apply) + len(req.Delete)) // a guess, which saves growing the maps
 	p := &planner{
 		draft:  draft{instance: instance, observed: observed, nodes: make(map[string]*node, rows), found: make(map[search]*matches, 3*rows)},
 		others: req.Claims, claims: map[ID][]Claim{}, books: map[ID]*book{}, tables: map[ID]*tableJob{}, rerouted: map[ID]bool{},
 	}
 	results := make([]Result, len(req.Apply)+len(req.Delete))
-	badInstance := checkInstance(instance)
 	for i, r := range req.Apply {
 		if results[i] = (Result{ID: r.ID(), Err: cmp.Or(badInstance, r.Validate())}); results[i].Err == nil {
 			c := r.Claim()
@@ -112,8 +112,6 @@ func Plan(instance string, observed View, req Request) (Transaction, []Result) {
 	}
 	return p.transaction(), results
 }
-
-func checkInstance(instance string) error { return plainName.check("instance", instance) }
 
 // A planner is the state of one call of Plan.
 //

@@ -61,7 +61,21 @@ func TestABadResourceNamesTheFieldAndTheValue(t *testing.T) {
 
 func TestAnInstanceIsRequired(t *testing.T) {
 	_, err := ovn.NewClient(nil, ovn.Options{})
-	testkit.Fails(t, err, ovn.ErrInvalid, "instance is required")
+	testkit.Fails(t, err, ovn.ErrInvalid, "instance name is required")
 	_, err = ovn.Build("", vpc("red"))
-	testkit.Fails(t, err, ovn.ErrInvalid, "instance is required")
+	testkit.Fails(t, err, ovn.ErrInvalid, "instance name is required")
+}
+
+func TestAClientNeedsABackend(t *testing.T) {
+	_, err := ovn.NewClient(nil, ovn.Options{Instance: instance})
+	testkit.Fails(t, err, ovn.ErrInvalid, "backend is required")
+}
+
+func TestAnInstanceTypedDifferentlyKeepsItsRows(t *testing.T) {
+	rows, err := ovn.Build("prod", everything()...)
+	testkit.Must(t, err)
+	tx, results := ovn.Plan(" Prod\r\n", rows, ovn.Request{Apply: everything()})
+	testkit.Must(t, results[0].Err)
+	_, ours := rows[0].Owner("PROD")
+	testkit.Equal(t, []bool{true, true}, []bool{tx.Empty(), ours})
 }
