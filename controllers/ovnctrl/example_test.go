@@ -32,5 +32,5 @@ func ExampleSetup() {
 // Setup checks its options before it touches the manager.
 func ExampleOptions() {
 	fmt.Println(ovnctrl.Setup(nil, nil, ovnctrl.Options{Instance: "prod east"}))
-	// Output: instance: "prod east" must be at most 253 letters, digits, hyphens, dots and underscores
+	// Output: the instance "prod east" must have 1 to 253 letters, digits, dots, hyphens and underscores
 }
