@@ -44,7 +44,8 @@ var importRules = []struct{ packages, allowed, forbidden string }{
 	{packages: `^controllers/netboxctrl$`, allowed: `.`, forbidden: `netbox/netboxapi|` + testPackages + `|` + sdks},
 	{packages: `^controllers/(egress|floatingip|ovn|clusterapi)ctrl$`, allowed: `.`, forbidden: testPackages + `|` + sdks},
 	{packages: `^controllers/baremetalctrl$`, allowed: `.`, forbidden: testPackages},
-	{packages: `^internal/inventory$`, allowed: `.`, forbidden: kubernetesClients + `|` + sdks},
+	{packages: `^internal/inventory$`, allowed: `.`, forbidden: sdks},
+	{packages: `^internal/usage$`, allowed: `.`, forbidden: sdks + `|github.com/(openshift|metal3-io)|sigs.k8s.io/cluster-api`},
 	{packages: `^cmd/`, allowed: `.`, forbidden: testPackages + `|k8s.io/apiserver`},
 	{packages: `^(examples|internal)/`, allowed: `.`},
 }

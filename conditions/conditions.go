@@ -60,6 +60,25 @@ func IsReady(o ObjectWithConditions) bool {
 	return c != nil && c.Status == metav1.ConditionTrue
 }
 
+// NotReady says why o, which has these conditions, is not Ready as it now is, and
+// returns nil if it is. That is its Ready condition, or else one with the reason
+// Deleting or Pending, whose time is zero if the change's is unknown.
+func NotReady(o metav1.Object, conditions []metav1.Condition) *metav1.Condition {
+	ready, deleted := meta.FindStatusCondition(conditions, Ready), o.GetDeletionTimestamp()
+	why := False(Ready, "Pending", "No controller has reported on this version")
+	switch current := ready != nil && ready.ObservedGeneration == o.GetGeneration(); {
+	case current && ready.Status != metav1.ConditionTrue:
+		return ready
+	case deleted != nil:
+		why.Reason, why.Message, why.LastTransitionTime = "Deleting", "It waits for "+strings.Join(o.GetFinalizers(), ", "), *deleted
+	case current:
+		return nil
+	case ready == nil:
+		why.LastTransitionTime = o.GetCreationTimestamp()
+	}
+	return &why
+}
+
 // News returns the conditions in after that deserve an event: those that are
 // new, have another status or reason, or are not True and name another cause.
 func News(before, after []metav1.Condition) []metav1.Condition {

@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/cluster"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/event"
@@ -62,7 +63,7 @@ func (l *Loop[T]) Builder(mgr manager.Manager, workers int) (*builder.Builder, e
 	}
 	return builder.ControllerManagedBy(mgr).
 		For(obj, builder.WithPredicates(predicate.Funcs{UpdateFunc: needsSync})).
-		WithOptions(Workers(workers)), nil
+		WithOptions(Workers(workers)), mgr.Add(l.backlog.Gauges(kindOf[T]()))
 }
 
 // Workers returns the loop's options for a reconciler that is no [Loop], such
@@ -72,6 +73,19 @@ func Workers(n int) controller.Options {
 		MaxConcurrentReconciles: cmp.Or(n, DefaultWorkers),
 		RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](firstBackoff, maxBackoff),
 	}
+}
+
+// InNamespaces returns the DefaultNamespaces for a manager's cache that sees only
+// these namespaces, or all if there are none.
+func InNamespaces(namespaces ...string) map[string]cache.Config {
+	if len(namespaces) == 0 {
+		return nil
+	}
+	configs := map[string]cache.Config{}
+	for _, namespace := range namespaces {
+		configs[namespace] = cache.Config{}
+	}
+	return configs
 }
 
 // NewRecorder returns a recorder whose events go to the core API.

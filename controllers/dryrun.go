@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/record"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
 	"sigs.k8s.io/controller-runtime/pkg/cluster"
@@ -24,17 +25,22 @@ import (
 // making them. The API server still validates each one.
 type DryRun struct {
 	cluster.Cluster
+	namespaces []string
+
 	mu    sync.Mutex
 	notes []string
 }
 
 // NewDryRun returns a dry run on the cluster at config. Build reconcilers on
-// it as on a manager, then call [DryRun.Run].
-func NewDryRun(config *rest.Config, scheme *runtime.Scheme) (*DryRun, error) {
-	d := &DryRun{}
+// it as on a manager, then call [DryRun.Run]. With namespaces, it sees no others.
+func NewDryRun(config *rest.Config, scheme *runtime.Scheme, namespaces ...string) (*DryRun, error) {
+	d := &DryRun{namespaces: namespaces}
+	if len(namespaces) == 0 {
+		d.namespaces = []string{cache.AllNamespaces}
+	}
 	var err error
 	d.Cluster, err = cluster.New(config, func(o *cluster.Options) {
-		o.Scheme = scheme
+		o.Scheme, o.Cache.DefaultNamespaces = scheme, InNamespaces(namespaces...)
 		o.Client.DryRun = new(true)
 		o.NewClient = d.newClient
 	})
@@ -63,18 +69,13 @@ func (d *DryRun) Run(ctx context.Context, out io.Writer, kinds map[client.Object
 	)
 	group.SetLimit(DefaultWorkers)
 	for list, r := range kinds {
-		// Past the cache, which would wait for ever if it may not list.
-		err := d.GetAPIReader().List(ctx, list)
-		if err == nil {
-			err = meta.EachListItem(list, func(item runtime.Object) error {
-				req := reconcile.Request{NamespacedName: client.ObjectKeyFromObject(item.(client.Object))}
-				total++
-				group.Go(func() error { _, err := r.Reconcile(ctx, req); return err })
-				return nil
-			})
-		}
+		requests, err := d.requests(ctx, list)
 		if err != nil {
 			return err
+		}
+		total += len(requests)
+		for _, req := range requests {
+			group.Go(func() error { _, err := r.Reconcile(ctx, req); return err })
 		}
 	}
 	err := group.Wait()
@@ -84,6 +85,22 @@ func (d *DryRun) Run(ctx context.Context, out io.Writer, kinds map[client.Object
 		err = printErr
 	}
 	return err
+}
+
+// requests reads past the cache, which would wait for ever if it may not list.
+func (d *DryRun) requests(ctx context.Context, list client.ObjectList) (requests []reconcile.Request, err error) {
+	for _, namespace := range d.namespaces {
+		if err = d.GetAPIReader().List(ctx, list, client.InNamespace(namespace)); err == nil {
+			err = meta.EachListItem(list, func(item runtime.Object) error {
+				requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(item.(client.Object))})
+				return nil
+			})
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return requests, nil
 }
 
 func (d *DryRun) note(obj runtime.Object, format string, args ...any) {

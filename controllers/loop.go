@@ -20,15 +20,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/netclaim/netclaim/conditions"
+	"github.com/netclaim/netclaim/internal/metrics"
 )
-
-// catchUp is the pause that lets the cache see a write.
-const catchUp = 20 * time.Millisecond
 
 // A Loop reconciles resources of type T, a pointer to a struct with a status
 // subresource. Only Sync is required; see [Loop.Builder] to run it.
 //
-// A settled resource costs no write and no event.
+// A settled resource costs no write and no event. The manager's metrics show how
+// long resources take to be Ready, and which are not.
 type Loop[T client.Object] struct {
 	// Sync serves the resource. It may change the status in memory, and the
 	// loop stores the difference. It must be safe to repeat after a crash at
@@ -62,7 +61,8 @@ type Loop[T client.Object] struct {
 	Client   client.Client
 	Recorder *conditions.EventStatusRecorder
 
-	written ownWrites
+	lag     lag
+	backlog metrics.Backlog
 }
 
 // Reconcile implements [reconcile.Reconciler].
@@ -71,23 +71,27 @@ func (l *Loop[T]) Reconcile(ctx context.Context, req reconcile.Request) (reconci
 	err := l.Client.Get(ctx, req.NamespacedName, obj)
 	switch {
 	case apierrors.IsNotFound(err):
-		l.written.forget(req.NamespacedName)
+		l.lag.forget(req.NamespacedName)
+		l.backlog.Forget(req.NamespacedName)
 		if l.Gone != nil {
 			l.Gone(req.NamespacedName)
 		}
 		return reconcile.Result{}, nil
 	case err != nil:
 		return reconcile.Result{}, err
-	case l.written.newerThan(obj):
-		return reconcile.Result{RequeueAfter: catchUp}, nil
+	}
+	if wait := l.lag.behind(obj); wait > 0 {
+		return reconcile.Result{RequeueAfter: wait}, nil
 	}
 
 	outcome, err := l.serve(ctx, obj)
+	if apierrors.IsConflict(err) {
+		return reconcile.Result{RequeueAfter: l.lag.conflict(req.NamespacedName)}, nil
+	}
+	l.lag.resolved(req.NamespacedName)
 	switch {
 	case ctx.Err() != nil && errors.Is(err, context.Canceled):
 		return reconcile.Result{}, nil
-	case apierrors.IsConflict(err):
-		return reconcile.Result{RequeueAfter: catchUp}, nil
 	case err != nil:
 		return reconcile.Result{}, err
 	case outcome.state == done && outcome.after == 0 && l.NextCheck != nil:
@@ -99,15 +103,16 @@ func (l *Loop[T]) Reconcile(ctx context.Context, req reconcile.Request) (reconci
 }
 
 func (l *Loop[T]) serve(ctx context.Context, obj T) (Outcome, error) {
-	if l.Skip != nil {
-		if skip, err := l.Skip(ctx, obj); skip || err != nil {
-			return Pending(), err
-		}
+	switch skip, err := l.skips(ctx, obj); {
+	case err != nil:
+		return Pending(), err
+	case skip:
+		l.backlog.Forget(client.ObjectKeyFromObject(obj))
+		return Pending(), nil
 	}
+	l.track(obj)
 	deleting, step := obj.GetDeletionTimestamp() != nil, l.Sync
 	switch {
-	case deleting && !controllerutil.ContainsFinalizer(obj, l.Finalizer):
-		return Pending(), nil
 	case deleting:
 		step = l.Finalize
 	case l.Finalizer != "":
@@ -127,7 +132,18 @@ func (l *Loop[T]) serve(ctx context.Context, obj T) (Outcome, error) {
 	if err := l.report(ctx, before, obj, outcome); err != nil {
 		return Pending(), client.IgnoreNotFound(err)
 	}
+	l.track(obj)
 	return outcome, outcome.err
+}
+
+// skips is also true of a deleted resource that the loop does not hold.
+func (l *Loop[T]) skips(ctx context.Context, obj T) (bool, error) {
+	if l.Skip != nil {
+		if skip, err := l.Skip(ctx, obj); skip || err != nil {
+			return skip, err
+		}
+	}
+	return obj.GetDeletionTimestamp() != nil && !controllerutil.ContainsFinalizer(obj, l.Finalizer), nil
 }
 
 // setFinalizer adds or removes the finalizer; from a deleted resource, it removes it.
@@ -143,7 +159,7 @@ func (l *Loop[T]) setFinalizer(ctx context.Context, obj T) error {
 		return fmt.Errorf("setting finalizer %s: %w", l.Finalizer, err)
 	}
 	if changed {
-		l.written.note(obj)
+		l.lag.wrote(obj)
 	}
 	return nil
 }
@@ -158,7 +174,7 @@ func (l *Loop[T]) report(ctx context.Context, before, obj T, outcome Outcome) er
 	if !stored {
 		return err
 	}
-	l.written.note(obj)
+	l.lag.wrote(obj)
 	for _, c := range news {
 		if l.Quiet == nil || !l.Quiet(obj, c) {
 			l.Recorder.Announce(ctx, obj, c, "")

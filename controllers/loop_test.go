@@ -152,6 +152,21 @@ func TestACopyFromBeforeTheLoopsOwnWriteIsNotActedOn(t *testing.T) {
 	}
 }
 
+func TestConflictsInARowAreRetriedEverMoreSlowly(t *testing.T) {
+	b := newBench(t)
+	conflict := controllers.Failed("R", apierrors.NewConflict(schema.GroupResource{}, "x", errors.New("cause")))
+	first, _, _ := b.step(conflict)
+	controllertest.Eventually(t, func() error {
+		if requeue, _, _ := b.step(conflict); requeue < 3*first {
+			return fmt.Errorf("requeue after %v, and at first after %v", requeue, first)
+		}
+		return nil
+	})
+	_, _, _ = b.step(controllers.Done("R", ""))
+	again, _, _ := b.step(conflict)
+	testkit.Equal(t, first, again)
+}
+
 func TestASettledResourceIsCheckedOnSchedule(t *testing.T) {
 	b := newBench(t)
 	b.NextCheck = func(now time.Time) time.Time { return now.Add(time.Hour) }

@@ -31,6 +31,9 @@ type Options struct {
 	// Grace is how long [Client.Sweep] leaves a new address without an owner, in
 	// case that owner is being restored from backup.
 	Grace time.Duration
+	// Namespaces, if set, keeps [Client.Sweep] from the addresses of all others,
+	// which other processes may then serve.
+	Namespaces []string
 }
 
 // A Client keeps addresses in line with claims. It is safe for concurrent use,
@@ -38,7 +41,7 @@ type Options struct {
 //
 // It lists the project's addresses once and then follows its own writes, so a
 // settled claim costs no call. [Client.Refresh] brings in what others changed.
-// Only one process at a time should act for an instance.
+// Only one process at a time should act for a namespace of an instance.
 type Client struct {
 	backend   Backend
 	opts      Options

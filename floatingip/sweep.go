@@ -64,7 +64,8 @@ func (c *Client) suspects() (found []entry) {
 	defer v.mu.Unlock()
 	for _, e := range v.byID {
 		_, unanswered := c.unanswered.Load(e.mark.Owner)
-		if e.mark.Instance == c.opts.Instance && !e.claimed.After(v.swept) && (!e.mark.Retain || e.stray && unanswered) {
+		ours := e.mark.Instance == c.opts.Instance && (len(c.opts.Namespaces) == 0 || slices.Contains(c.opts.Namespaces, e.mark.Namespace))
+		if ours && !e.claimed.After(v.swept) && (!e.mark.Retain || e.stray && unanswered) {
 			found = append(found, *e)
 		}
 	}

@@ -67,3 +67,12 @@ func TestWhatLandedWhileNobodyRanIsReleasedAfterTheGrace(t *testing.T) {
 		t.Errorf("after %v Neutron has %+v", time.Since(start), left)
 	}
 }
+
+func TestAShardSweepsOnlyItsOwnNamespaces(t *testing.T) {
+	f := setup(t, neutrontest.Options{})
+	f.opts.Namespaces = []string{"ns"}
+	f.restart()
+	f.sweep()
+	ours, _ := f.AddAddress(f.public, "", "[netclaim prod/ns/gone]"), f.AddAddress(f.public, "", "[netclaim prod/other/gone]")
+	testkit.Equal(t, floatingip.Swept{Released: []floatingip.Address{ours}}, f.sweep(), byValue)
+}

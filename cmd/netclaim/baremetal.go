@@ -21,6 +21,7 @@ import (
 
 	"github.com/netclaim/netclaim/baremetal/api/v1alpha1"
 	"github.com/netclaim/netclaim/baremetal/redfish"
+	"github.com/netclaim/netclaim/controllers"
 	"github.com/netclaim/netclaim/controllers/baremetalctrl"
 )
 
@@ -80,7 +81,7 @@ func setupBaremetal(mgr manager.Manager, opts baremetalctrl.Options, bind string
 	if _, err := mgr.GetRESTMapper().RESTMapping(metal3.GroupVersion.WithKind("BareMetalHost").GroupKind()); meta.IsNoMatchError(err) {
 		return errors.New("the cluster has no CRD for BareMetalHost.metal3.io; install Metal3's baremetal-operator")
 	}
-	proxy := redfish.NewProxy(redfish.Options{})
+	proxy := redfish.NewProxy(redfish.Options{WrapTransport: controllers.CountRequests("redfish")})
 	var serving atomic.Bool
 	opts.Serve = func(ctx context.Context) error {
 		listener, err := net.Listen("tcp", bind)

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
+	"github.com/netclaim/netclaim/controllers"
 	"github.com/netclaim/netclaim/controllers/floatingipctrl"
 	"github.com/netclaim/netclaim/floatingip"
 	"github.com/netclaim/netclaim/floatingip/api/v1beta1"
@@ -44,6 +45,7 @@ the variables of an openrc file:
 	flags.DurationVar(&opts.CheckInterval, "check-interval", floatingipctrl.DefaultCheckInterval, "time between comparisons of all addresses with Neutron")
 	flags.IntVar(&opts.Writes, "max-writes", floatingip.DefaultWrites, "most writes to Neutron at once")
 	flags.StringVar(&metricsAddr, "metrics-addr", "", "address of a plain HTTP metrics endpoint, as openstack-fip-controller has")
+	r.namespaces.offer(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if opts.Instance == "" {
 			return errors.New("--instance is required: a name that no other cluster in this OpenStack project has")
@@ -51,6 +53,7 @@ the variables of an openrc file:
 		if metricsAddr != "" {
 			r.metricsAddress, r.secureMetrics = metricsAddr, r.secureMetrics && flags.Changed("metrics-secure")
 		}
+		opts.Namespaces = r.namespaces
 		backend, err := connectNeutron(cmd.Context(), opts)
 		if err != nil {
 			return err
@@ -77,6 +80,7 @@ func connectNeutron(ctx context.Context, opts floatingipctrl.Options) (*neutron.
 	if err != nil {
 		return nil, err
 	}
+	settings.WrapTransport = controllers.CountRequests("neutron")
 	backend, err := neutron.New(settings)
 	if err != nil {
 		return nil, err

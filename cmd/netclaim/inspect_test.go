@@ -50,7 +50,7 @@ func TestStatusAndWhoisReadARealCluster(t *testing.T) {
 	testkit.Equal(t, []inventory.Trouble{{
 		Ref: inventory.Ref{Kind: "EgressIPAM", Name: "office"}, Reason: "Pending", Message: "No controller has reported on this version",
 	}}, inv.NotReady)
-	run("whois 192.0.2.50/24", true, "billing", "parent of claims")
+	run("whois 192.0.2.50/24", true, "billing", "parent of claimed addresses")
 	run("whois 10.9.9.9", false, "no resource holds 10.9.9.9")
 	run("whois 10.9.9.9 -ojson", true, "[]")
 	run("whois web", false, `"web" is not an IP address`)

@@ -44,6 +44,7 @@ or config in / or the working directory:
 	}
 	cmd.Flags().StringVar(&instance, "instance", "", `name of this cluster in NetBox's marks, never to be changed; "`+netbox.OperatorInstance+`" takes over from it (required)`)
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print what would be written, and exit")
+	r.namespaces.offer(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if instance == "" {
 			return fmt.Errorf("--instance is required: a name that no other cluster on this NetBox has, or %q to take over from netbox-operator", netbox.OperatorInstance)
@@ -68,7 +69,7 @@ or config in / or the working directory:
 			return err
 		}
 		if dryRun {
-			return netboxctrl.DryRun(cmd.Context(), cluster, backend, opts, cmd.OutOrStdout())
+			return netboxctrl.DryRun(cmd.Context(), cluster, backend, opts, cmd.OutOrStdout(), r.namespaces...)
 		}
 		var kinds []schema.GroupVersionKind
 		for _, kind := range []string{"IpAddress", "Prefix", "IpRange"} {

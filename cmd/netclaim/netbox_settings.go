@@ -14,6 +14,7 @@ import (
 	"github.com/robfig/cron/v3"
 	"github.com/subosito/gotenv"
 
+	"github.com/netclaim/netclaim/controllers"
 	"github.com/netclaim/netclaim/internal/transport"
 	"github.com/netclaim/netclaim/netbox/netboxapi"
 )
@@ -84,7 +85,7 @@ func (s netboxSettings) backend() (*netboxapi.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return netboxapi.New(s.Host, s.Token, netboxapi.Options{TLS: config})
+	return netboxapi.New(s.Host, s.Token, netboxapi.Options{TLS: config, WrapTransport: controllers.CountRequests("netbox")})
 }
 
 // nextCheck returns nil without a schedule. All resources get the same random

@@ -24,6 +24,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log/zap"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"github.com/netclaim/netclaim/controllers"
 )
 
 // A runner has the flags that every set of controllers takes.
@@ -33,6 +35,8 @@ type runner struct {
 	zap                               zap.Options
 	// namespace, if set, is used in place of POD_NAMESPACE.
 	namespace string
+	// namespaces, if set, are the only ones served.
+	namespaces namespaceList
 }
 
 func runCommand() *cobra.Command {
@@ -72,7 +76,7 @@ func runCommand() *cobra.Command {
 func (r *runner) run(ctx context.Context, cluster *rest.Config, lease string, kinds []schema.GroupVersionKind, setup func(manager.Manager) error) error {
 	opts := manager.Options{
 		Scheme:                 runtime.NewScheme(),
-		Cache:                  cache.Options{DefaultTransform: cache.TransformStripManagedFields()},
+		Cache:                  cache.Options{DefaultTransform: cache.TransformStripManagedFields(), DefaultNamespaces: controllers.InNamespaces(r.namespaces...)},
 		Metrics:                metricsserver.Options{BindAddress: r.metricsAddress, SecureServing: r.secureMetrics},
 		HealthProbeBindAddress: r.probeAddress,
 		LeaderElection:         r.leaderElect,

@@ -24,11 +24,14 @@ netbox:
   enabled: false
   # In place of the one above.
   instance: ""
+  # If set, the only ones that it serves and has rights in.
+  namespaces: []
 egress:
   enabled: false
 floatingip:
   enabled: false
   instance: ""
+  namespaces: []
 ovn:
   enabled: false
   instance: ""

@@ -87,7 +87,7 @@ func (o Options) clean() (Options, error) {
 	return o, nil
 }
 
-// Setup adds the three controllers, and their kinds, to the manager.
+// Setup adds the three controllers, and their kinds and metrics, to the manager.
 func Setup(mgr manager.Manager, backend baremetal.Backend, opts Options) error {
 	broker, err := NewBroker(mgr, backend, opts)
 	if err != nil {
@@ -98,6 +98,7 @@ func Setup(mgr manager.Manager, backend baremetal.Backend, opts Options) error {
 		(&BaremetaldefReconciler{Client: c, Broker: broker}).SetupWithManager(mgr),
 		(&PooldefReconciler{Client: c, Broker: broker}).SetupWithManager(mgr),
 		(&PoolUserReconciler{Client: c, Broker: broker}).SetupWithManager(mgr),
+		mgr.Add(poolGauges(mgr.GetCache())),
 	)
 }
 

@@ -64,8 +64,8 @@ func AddToScheme(s *runtime.Scheme) error {
 	return errors.Join(v1alpha1.AddToScheme(s), ipamv1.AddToScheme(s), clusterv1.AddToScheme(s), corev1.AddToScheme(s))
 }
 
-// Setup adds the provider, and its kinds, to the manager. The backend is the
-// NetBox of GlobalIPPools, and may be nil; an IPPool never uses it.
+// Setup adds the provider, and its kinds and metrics, to the manager. The backend
+// is the NetBox of GlobalIPPools, and may be nil; an IPPool never uses it.
 //
 // To serve a GlobalIPPool, the manager's cache must show every namespace that
 // has claims on it.
@@ -83,6 +83,7 @@ func Setup(mgr manager.Manager, backend netbox.Backend, opts Options) error {
 		p.setupClaims(mgr),
 		setupPools[*v1alpha1.IPPool](p, mgr, "netclaim-ippool", &p.poolQueue),
 		setupPools[*v1alpha1.GlobalIPPool](p, mgr, "netclaim-globalippool", &p.globalQueue),
+		mgr.Add(p.poolGauges()),
 	)
 }
 

@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
+	"github.com/netclaim/netclaim/controllers"
 	"github.com/netclaim/netclaim/internal/transport"
 )
 
@@ -62,14 +63,9 @@ func (p *ControlPlane) run(t testing.TB, c Controller, lastWrite int) *Process {
 	opts := manager.Options{
 		Scheme:     runtime.NewScheme(),
 		Logger:     logr.New(reconcileLog{activity: &process.activity}),
+		Cache:      cache.Options{DefaultNamespaces: controllers.InNamespaces(c.Namespaces...)},
 		Metrics:    metricsserver.Options{BindAddress: "0"},
 		Controller: config.Controller{SkipNameValidation: new(true)},
-	}
-	if len(c.Namespaces) > 0 {
-		opts.Cache.DefaultNamespaces = map[string]cache.Config{}
-		for _, ns := range c.Namespaces {
-			opts.Cache.DefaultNamespaces[ns] = cache.Config{}
-		}
 	}
 	mgr, err := manager.New(c.Config, opts)
 	if err == nil {

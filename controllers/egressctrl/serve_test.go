@@ -11,8 +11,6 @@ import (
 	"time"
 
 	ocpnetv1 "github.com/openshift/api/network/v1"
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/testutil"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/rest"
 
@@ -115,8 +113,7 @@ func TestConditionsShowThePresent(t *testing.T) {
 
 func TestAnUnplacedAddressIsToldAndOVNsOwnFieldsSurvive(t *testing.T) {
 	c := newCluster(t, egress.OVNKubernetes)
-	registry := prometheus.NewRegistry()
-	c.opts.Grace, c.opts.Metrics = 50*time.Millisecond, registry
+	c.opts.Grace = 50 * time.Millisecond
 	pool := usualPool()
 	pool.Spec.CIDRAssignments[1].CIDR = "2001:DB8::/64"
 	c.create(pool)
@@ -131,17 +128,10 @@ func TestAnUnplacedAddressIsToldAndOVNsOwnFieldsSurvive(t *testing.T) {
 	c.patch(object, `{"metadata":{"annotations":{"k8s.ovn.org/egressip-mark":"50000"}},
 		"status":{"items":[{"egressIP":"10.1.0.1","node":"a2"},{"egressIP":"2001:db8::1","node":"b1"}]}}`)
 	controllertest.Eventually(t, func() error { return is("0", fmt.Sprint(c.pool().Status.Summary.Problems)) })
-	testkit.Must(t, testutil.GatherAndCompare(registry, strings.NewReader(`# HELP egressip_ip_allocated Addresses that a node carries, with its own.
-# TYPE egressip_ip_allocated gauge
-egressip_ip_allocated{egressipam="p",node="a1"} 1
-egressip_ip_allocated{egressipam="p",node="a2"} 2
-egressip_ip_allocated{egressipam="p",node="b1"} 2
-# HELP egressip_ip_capacity Addresses that a node can carry, with its own.
-# TYPE egressip_ip_capacity gauge
-egressip_ip_capacity{egressipam="p",node="a1"} 4294967295
-egressip_ip_capacity{egressipam="p",node="a2"} 4294967295
-egressip_ip_capacity{egressipam="p",node="b1"} 4294967295
-`)))
+	testkit.Must(t, controllertest.Exports(
+		`egressip_ip_allocated{egressipam="p",node="a1"} 1`, `egressip_ip_allocated{egressipam="p",node="a2"} 2`,
+		`egressip_ip_allocated{egressipam="p",node="b1"} 2`, `egressip_ip_capacity{egressipam="p",node="a1"} 4.294967295e+09`,
+	))
 	testkit.Contains(t, string(testkit.Read(t, "../../config/egress/alerts.yaml")), "egressip_ip_allocated / egressip_ip_capacity")
 
 	c.annotate("x", egress.NamespaceAssociationAnnotation, new("10.1.0.1,2001:db8::9"))

@@ -14,7 +14,6 @@ import (
 
 	ocpconfigv1 "github.com/openshift/api/config/v1"
 	ocpnetv1 "github.com/openshift/api/network/v1"
-	"github.com/prometheus/client_golang/prometheus"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -28,6 +27,7 @@ import (
 	"github.com/netclaim/netclaim/egress"
 	"github.com/netclaim/netclaim/egress/api/ovnkube"
 	"github.com/netclaim/netclaim/egress/api/v1alpha1"
+	"github.com/netclaim/netclaim/internal/metrics"
 )
 
 // +kubebuilder:rbac:groups="",resources=events,verbs=create;patch
@@ -66,11 +66,9 @@ type Options struct {
 	Grace time.Duration
 	// Workers is how many namespaces are written at once. Zero means 64.
 	Workers int
-	// Metrics gets the gauges; controller-runtime's registry if nil.
-	Metrics prometheus.Registerer
 }
 
-// Setup adds the controllers, and their kinds, to the manager.
+// Setup adds the controllers, and their kinds and metrics, to the manager.
 func Setup(mgr manager.Manager, clouds Clouds, opts Options) error {
 	r, err := New(mgr, clouds, opts)
 	if err != nil {
@@ -142,6 +140,6 @@ func (r *EgressIPAMReconciler) SetupWithManager(mgr manager.Manager) error {
 		plain("egress-node", egress.NodeTask, 16, reconcile.Func(r.reconcileNode)),
 		plain("egress-cloud", egress.CloudTask, 1, r.surveyor),
 		mgr.Add(r.feed),
-		mgr.Add(gauges{r}),
+		mgr.Add(poolGauges(mgr.GetCache())), mgr.Add(metrics.Gauges(r.nodeGauges)), mgr.Add(r.teller.backlog.Gauges("Namespace")),
 	)
 }

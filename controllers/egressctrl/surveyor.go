@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/netclaim/netclaim/egress"
+	"github.com/netclaim/netclaim/internal/metrics"
 )
 
 const (
@@ -73,7 +74,13 @@ func (s *surveyor) ask(ctx context.Context, survey egress.Survey) ([]netip.Addr,
 		}
 		s.cloud, s.version = cloud, secret.ResourceVersion
 	}
-	return s.cloud.InUse(ctx, survey)
+	requests, began, result := metrics.NewBackend("cloud"), time.Now(), metrics.OK
+	inUse, err := s.cloud.InUse(ctx, survey)
+	if err != nil {
+		result = metrics.Failed
+	}
+	requests.Count(ctx, began, result)
+	return inUse, err
 }
 
 // GetCredentialSecret reads the [CredentialsSecret] from the server.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/netclaim/netclaim/egress"
 	"github.com/netclaim/netclaim/egress/api/v1alpha1"
+	"github.com/netclaim/netclaim/internal/metrics"
 )
 
 // reminder keeps a lasting problem's event from expiring, which takes an hour.
@@ -23,6 +24,7 @@ type teller struct {
 	events record.EventRecorder
 	// By namespace: when a passing problem was first seen, and what was last told.
 	seen, told sync.Map
+	backlog    metrics.Backlog
 }
 
 type telling struct {
@@ -32,6 +34,7 @@ type telling struct {
 
 // tell returns when to look again, or zero if the namespace has no problem.
 func (t *teller) tell(ctx context.Context, name string) time.Duration {
+	key := client.ObjectKey{Name: name}
 	problem, ok := t.r.planner.Problem(name)
 	if problem.Passing {
 		t.seen.LoadOrStore(name, time.Now())
@@ -40,8 +43,10 @@ func (t *teller) tell(ctx context.Context, name string) time.Duration {
 	}
 	if !ok {
 		t.told.Delete(name)
+		t.backlog.Forget(key)
 		return 0
 	}
+	t.backlog.Wait(key, problem.Reason, time.Now())
 	if wait := t.graceLeft(problem); wait > 0 {
 		return wait
 	}
@@ -53,7 +58,7 @@ func (t *teller) tell(ctx context.Context, name string) time.Duration {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	var ns corev1.Namespace
-	if t.r.client.Get(ctx, client.ObjectKey{Name: name}, &ns) != nil || problem.Reason == egress.ReasonPoolNotFound && t.poolExists(ctx, problem.Pool) {
+	if t.r.client.Get(ctx, key, &ns) != nil || problem.Reason == egress.ReasonPoolNotFound && t.poolExists(ctx, problem.Pool) {
 		return maxLag // the planner is about to learn of it
 	}
 	// The event goes into the namespace, where its owners can read it.

@@ -42,6 +42,8 @@ type Options struct {
 	Instance string
 	Writes   int
 	Grace    time.Duration
+	// Namespaces must be those of the manager's cache, if that does not see all.
+	Namespaces []string
 	// Workers is how many resources of each kind are served at once. Zero means
 	// [controllers.DefaultWorkers].
 	Workers int
@@ -50,13 +52,16 @@ type Options struct {
 	CheckInterval time.Duration
 }
 
-// Setup adds all three controllers, and their kinds, to the manager.
+// Setup adds all three controllers, and their kinds and metrics, to the manager.
 func Setup(mgr manager.Manager, backend floatingip.Backend, opts Options) error {
 	r, err := New(mgr, backend, opts)
 	if err != nil {
 		return err
 	}
-	return errors.Join(r.FloatingIP.SetupWithManager(mgr), r.Associate.SetupWithManager(mgr), r.Set.SetupWithManager(mgr))
+	return errors.Join(
+		r.FloatingIP.SetupWithManager(mgr), r.Associate.SetupWithManager(mgr), r.Set.SetupWithManager(mgr),
+		mgr.Add(poolGauges(mgr.GetCache())),
+	)
 }
 
 // Add adds the FloatingIPSet controller alone, which needs no credentials. The
@@ -82,7 +87,9 @@ func New(mgr manager.Manager, backend floatingip.Backend, opts Options) (*Reconc
 	if opts.CheckInterval < 0 {
 		return nil, fmt.Errorf("%w: the interval of checks is negative", floatingip.ErrInvalid)
 	}
-	addresses, err := floatingip.NewClient(backend, floatingip.Options{Instance: opts.Instance, Writes: opts.Writes, Grace: opts.Grace})
+	addresses, err := floatingip.NewClient(backend, floatingip.Options{
+		Instance: opts.Instance, Writes: opts.Writes, Grace: opts.Grace, Namespaces: opts.Namespaces,
+	})
 	if err != nil {
 		return nil, err
 	}

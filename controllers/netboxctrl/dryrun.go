@@ -17,9 +17,9 @@ import (
 
 // DryRun passes once over all resources with the real reconcilers, and prints
 // to out the next writes that they would make, to NetBox and to Kubernetes.
-// It changes nothing.
-func DryRun(ctx context.Context, config *rest.Config, backend netbox.Backend, opts Options, out io.Writer) error {
-	d, err := controllers.NewDryRun(config, runtime.NewScheme())
+// It changes nothing. With namespaces, it reads no others.
+func DryRun(ctx context.Context, config *rest.Config, backend netbox.Backend, opts Options, out io.Writer, namespaces ...string) error {
+	d, err := controllers.NewDryRun(config, runtime.NewScheme(), namespaces...)
 	if err != nil {
 		return err
 	}

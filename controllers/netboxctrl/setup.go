@@ -47,7 +47,8 @@ type Options struct {
 	NextCheck func(now time.Time) time.Time
 }
 
-// Setup adds all six controllers, and their kinds, to the manager.
+// Setup adds all six controllers, and their kinds and metrics, to the manager. Its
+// cache may be limited to some namespaces.
 func Setup(mgr manager.Manager, backend netbox.Backend, opts Options) error {
 	r, err := New(mgr, backend, opts)
 	if err != nil {
@@ -57,6 +58,7 @@ func Setup(mgr manager.Manager, backend netbox.Backend, opts Options) error {
 		r.IpAddress.SetupWithManager(mgr), r.IpAddressClaim.SetupWithManager(mgr),
 		r.Prefix.SetupWithManager(mgr), r.PrefixClaim.SetupWithManager(mgr),
 		r.IpRange.SetupWithManager(mgr), r.IpRangeClaim.SetupWithManager(mgr),
+		mgr.Add(poolGauges(mgr.GetCache())),
 	)
 }
 

@@ -3,43 +3,41 @@ package ovnctrl
 import (
 	"context"
 	"errors"
+	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-	"sigs.k8s.io/controller-runtime/pkg/metrics"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/netclaim/netclaim/internal/metrics"
+	"github.com/netclaim/netclaim/internal/usage"
 	"github.com/netclaim/netclaim/ovn"
+	v1 "github.com/netclaim/netclaim/ovn/api/v1"
 )
+
+func poolGauges(cache client.Reader) metrics.Gauges {
+	return usage.Gauges(cache, func(fill func(...client.ObjectList)) []usage.Pool {
+		vpcs, subnets := &v1.VPCList{}, &v1.SubnetList{}
+		fill(vpcs, subnets)
+		return usage.OVN(vpcs.Items, subnets.Items)
+	})
+}
 
 // A meter counts a backend's transactions.
 type meter struct {
 	ovn.Backend
-	transactions *prometheus.CounterVec
+	requests metrics.Backend
 }
 
-func metered(backend ovn.Backend) (ovn.Backend, error) {
-	m := meter{backend, prometheus.NewCounterVec(prometheus.CounterOpts{
-		Name: "netclaim_ovn_transactions_total",
-		Help: "Transactions sent to the northbound database, by result: committed, stale, refused or unknown.",
-	}, []string{"result"})}
-	err := metrics.Registry.Register(m.transactions)
-	if earlier, ok := errors.AsType[prometheus.AlreadyRegisteredError](err); ok {
-		if m.transactions, ok = earlier.ExistingCollector.(*prometheus.CounterVec); ok {
-			return m, nil
-		}
-	}
-	return m, err
-}
+func metered(backend ovn.Backend) ovn.Backend { return meter{backend, metrics.NewBackend("ovn")} }
 
 func (m meter) Transact(ctx context.Context, tx ovn.Transaction) error {
-	err, result := m.Backend.Transact(ctx, tx), "unknown"
+	began, result := time.Now(), metrics.Failed
+	err := m.Backend.Transact(ctx, tx)
 	switch {
 	case err == nil:
-		result = "committed"
-	case errors.Is(err, ovn.ErrStale):
-		result = "stale"
-	case errors.Is(err, ovn.ErrRefused):
-		result = "refused"
+		result = metrics.OK
+	case errors.Is(err, ovn.ErrStale) || errors.Is(err, ovn.ErrRefused):
+		result = metrics.Refused
 	}
-	m.transactions.WithLabelValues(result).Inc()
+	m.requests.Count(ctx, began, result)
 	return err
 }

@@ -46,7 +46,8 @@ type Options struct {
 	Workers int
 }
 
-// Setup adds all four controllers, and their kinds, to the manager.
+// Setup adds all four controllers, and their kinds and metrics, to the manager.
+// Its cache must see all namespaces.
 func Setup(mgr manager.Manager, backend ovn.Backend, opts Options) error {
 	r, err := New(mgr, backend, opts)
 	if err != nil {
@@ -55,6 +56,7 @@ func Setup(mgr manager.Manager, backend ovn.Backend, opts Options) error {
 	return errors.Join(
 		r.VPC.SetupWithManager(mgr), r.Subnet.SetupWithManager(mgr),
 		r.RouteTable.SetupWithManager(mgr), r.UnderlayNetwork.SetupWithManager(mgr),
+		mgr.Add(poolGauges(mgr.GetCache())),
 	)
 }
 
@@ -119,11 +121,8 @@ func New(mgr manager.Manager, backend ovn.Backend, opts Options) (*Reconcilers, 
 	}
 	e := &env{opts: opts, kinds: newKinds()}
 	e.sweeper = &sweeper{env: e}
-	backend, err := metered(backend)
-	if err != nil {
-		return nil, err
-	}
-	if e.ovn, err = ovn.NewClient(backend, ovn.Options{Instance: opts.Instance, Claims: e.claims, Linger: linger}); err != nil {
+	var err error
+	if e.ovn, err = ovn.NewClient(metered(backend), ovn.Options{Instance: opts.Instance, Claims: e.claims, Linger: linger}); err != nil {
 		return nil, err
 	}
 	e.client, e.live = mgr.GetClient(), mgr.GetAPIReader()

@@ -2,14 +2,10 @@ package ovnctrl_test
 
 import (
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp/cmpopts"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
-	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"github.com/netclaim/netclaim/controllers/controllertest"
 	"github.com/netclaim/netclaim/internal/testkit"
@@ -85,9 +81,6 @@ func TestOneTransactionEachAndNothingAtRest(t *testing.T) {
 	testkit.Must(t, f.hasRows(strings.NewReplacer("192.0.2.1 ", "192.0.2.254 ", "gw1", "gw2").Replace(allRows)))
 	process.Stop()
 	testkit.Equal(t, 5, f.Transactions())
-	scraped := httptest.NewRecorder()
-	promhttp.HandlerFor(metrics.Registry, promhttp.HandlerOpts{}).ServeHTTP(scraped, httptest.NewRequest(http.MethodGet, "/", nil))
-	testkit.Contains(t, scraped.Body.String(), `netclaim_ovn_transactions_total{result="committed"}`)
 
 	process = f.run()
 	controllertest.Eventually(t, func() error {

@@ -1,11 +1,10 @@
 package inventory
 
 import (
-	"math/big"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	ipamv1 "sigs.k8s.io/cluster-api/api/ipam/v1beta2"
 
+	"github.com/netclaim/netclaim/internal/usage"
 	"github.com/netclaim/netclaim/ipam/api/v1alpha1"
 )
 
@@ -32,8 +31,8 @@ func (inv *Inventory) addPool(ref Ref, obj metav1.Object, spec v1alpha1.PoolSpec
 	if inv.hold(ref, "pool", spec.Addresses...); spec.NetBox != nil {
 		inv.hold(ref, "pool in NetBox", spec.NetBox.Prefix)
 	}
-	total, counted := new(big.Int).SetString(status.Addresses.Total, 10)
-	if free, ok := new(big.Int).SetString(status.Addresses.Free, 10); ok && counted {
-		inv.Pools = append(inv.Pools, Usage{ref, "addresses", free.Sub(total, free), total})
-	}
+}
+
+func clusterAPIPools(inv *Inventory) []usage.Pool {
+	return usage.ClusterAPI(all[v1alpha1.IPPool](inv), all[v1alpha1.GlobalIPPool](inv))
 }

@@ -2,22 +2,20 @@ package inventory
 
 import (
 	"fmt"
-	"math/big"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/netclaim/netclaim/egress"
 	"github.com/netclaim/netclaim/egress/api/v1alpha1"
+	"github.com/netclaim/netclaim/internal/usage"
 )
 
 var egressSources = []source{
 	from(v1alpha1.GroupVersion, "EgressIPAM", "egressipams", clusterWide, func(inv *Inventory, ref Ref, o *v1alpha1.EgressIPAM) {
-		inv.egressPools[o.Name] = true
 		inv.check(ref, o, o.Status.Conditions)
 		for _, c := range o.Status.CIDRs {
-			used := big.NewInt(c.Used)
-			inv.Pools = append(inv.Pools, Usage{ref, c.CIDR, used, new(big.Int).Add(used, big.NewInt(c.Free))})
 			inv.hold(ref, "pool", c.CIDR)
 		}
 		for _, p := range o.Status.Problems {
@@ -29,7 +27,7 @@ var egressSources = []source{
 	}),
 	from(corev1.SchemeGroupVersion, "Namespace", "namespaces", clusterWide, func(inv *Inventory, ref Ref, o *corev1.Namespace) {
 		pool := strings.ToLower(strings.TrimSpace(o.Annotations[egress.NamespaceAnnotation]))
-		if pool != "" && !inv.egressPools[pool] {
+		if pool != "" && !slices.ContainsFunc(all[v1alpha1.EgressIPAM](inv), func(o v1alpha1.EgressIPAM) bool { return o.Name == pool }) {
 			inv.NotReady = append(inv.NotReady, Trouble{ref, egress.ReasonPoolNotFound, fmt.Sprintf("there is no EgressIPAM %q", pool)})
 		}
 		addrs, _ := egress.ParseAddresses(o.Annotations[egress.NamespaceAssociationAnnotation]) // its pool reports a bad one
@@ -38,3 +36,5 @@ var egressSources = []source{
 		}
 	}),
 }
+
+func egressPools(inv *Inventory) []usage.Pool { return usage.Egress(all[v1alpha1.EgressIPAM](inv)) }

@@ -4,12 +4,12 @@ import (
 	"cmp"
 
 	"github.com/netclaim/netclaim/floatingip/api/v1beta1"
+	"github.com/netclaim/netclaim/internal/usage"
 )
 
 var floatingIPSources = []source{
 	from(v1beta1.GroupVersion, "FloatingIPSet", "floatingipsets", namespaced, func(inv *Inventory, ref Ref, o *v1beta1.FloatingIPSet) {
 		inv.check(ref, o, o.Status.Conditions)
-		inv.count(ref, "nodes with an address", int64(o.Status.Attached), int64(o.Status.Matching))
 	}),
 	from(v1beta1.GroupVersion, "FloatingIP", "floatingips", namespaced, func(inv *Inventory, ref Ref, o *v1beta1.FloatingIP) {
 		inv.check(ref, o, o.Status.Conditions)
@@ -18,4 +18,8 @@ var floatingIPSources = []source{
 	from(v1beta1.GroupVersion, "FloatingIPAssociate", "floatingipassociates", namespaced, func(inv *Inventory, ref Ref, o *v1beta1.FloatingIPAssociate) {
 		inv.check(ref, o, o.Status.Conditions)
 	}),
+}
+
+func floatingIPPools(inv *Inventory) []usage.Pool {
+	return usage.FloatingIP(all[v1beta1.FloatingIPSet](inv))
 }

@@ -8,19 +8,20 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math/big"
 	"net/netip"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
 
 	"go4.org/netipx"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/netclaim/netclaim/conditions"
+	"github.com/netclaim/netclaim/internal/usage"
 	"github.com/netclaim/netclaim/ipam"
 )
 
@@ -38,14 +39,7 @@ func (r Ref) compare(other Ref) int {
 	return cmp.Or(cmp.Compare(r.Kind, other.Kind), cmp.Compare(r.Namespace, other.Namespace), cmp.Compare(r.Name, other.Name))
 }
 
-// A Usage says how full a pool is, or one CIDR of it.
-type Usage struct {
-	Ref
-	// Of is the CIDR, or what is counted.
-	Of   string   `json:"of"`
-	Used *big.Int `json:"used"`
-	Size *big.Int `json:"size"`
-}
+func refOf(p usage.Pool) Ref { return Ref{p.Kind, p.Namespace, p.Name} }
 
 // A Trouble is a resource that is not Ready.
 type Trouble struct {
@@ -66,15 +60,12 @@ type Holding struct {
 
 // An Inventory is what a cluster has. Its lists are sorted, and never nil.
 type Inventory struct {
-	Pools    []Usage   `json:"pools"`
-	NotReady []Trouble `json:"notReady"`
+	Pools    []usage.Pool `json:"pools"`
+	NotReady []Trouble    `json:"notReady"`
 
 	holdings []Holding
-	// parents are the NetBox prefixes that claims name, and vpcs the VPCs' CIDRs.
-	parents map[netip.Prefix]*big.Int
-	vpcs    map[string][]Usage
-	// egressPools are the names of the EgressIPAMs.
-	egressPools map[string]bool
+	// lists has each kind's resources, by their type.
+	lists map[reflect.Type]any
 }
 
 // A Getter returns the JSON at a path of the Kubernetes API.
@@ -106,6 +97,7 @@ func from[T any, P interface {
 			var list struct{ Items []T }
 			err := json.Unmarshal(data, &list)
 			return func(inv *Inventory) {
+				inv.lists[reflect.TypeFor[T]()] = list.Items
 				for i := range list.Items {
 					obj := P(&list.Items[i])
 					add(inv, Ref{kind, obj.GetNamespace(), obj.GetName()}, obj)
@@ -135,17 +127,16 @@ func Take(ctx context.Context, get Getter, namespace string) (*Inventory, error)
 	}
 	reading.Wait()
 
-	inv := &Inventory{
-		Pools: []Usage{}, NotReady: []Trouble{},
-		parents: map[netip.Prefix]*big.Int{}, vpcs: map[string][]Usage{}, egressPools: map[string]bool{},
-	}
+	inv := &Inventory{Pools: []usage.Pool{}, NotReady: []Trouble{}, lists: map[reflect.Type]any{}}
 	for i, add := range adders {
 		if add != nil && errs[i] == nil {
 			add(inv)
 		}
 	}
-	inv.addParents()
-	slices.SortStableFunc(inv.Pools, func(a, b Usage) int { return a.compare(b.Ref) })
+	for _, pools := range []func(*Inventory) []usage.Pool{netboxPools, egressPools, floatingIPPools, ovnPools, baremetalPools, clusterAPIPools} {
+		inv.Pools = append(inv.Pools, pools(inv)...)
+	}
+	slices.SortStableFunc(inv.Pools, func(a, b usage.Pool) int { return refOf(a).compare(refOf(b)) })
 	slices.SortStableFunc(inv.NotReady, func(a, b Trouble) int { return a.compare(b.Ref) })
 	return inv, errors.Join(errs...)
 }
@@ -162,45 +153,24 @@ func (inv *Inventory) Whois(addr netip.Addr) []Holding {
 	return found
 }
 
-func (inv *Inventory) count(ref Ref, of string, used, size int64) {
-	inv.Pools = append(inv.Pools, Usage{ref, of, big.NewInt(used), big.NewInt(size)})
+// all returns the resources of a kind that has been added.
+func all[T any](inv *Inventory) []T {
+	list, _ := inv.lists[reflect.TypeFor[T]()].([]T)
+	return list
 }
 
 // check notes a resource unless it is Ready as it now is.
-func (inv *Inventory) check(ref Ref, obj metav1.Object, conditions []metav1.Condition) {
-	t := Trouble{Ref: ref}
-	switch ready := meta.FindStatusCondition(conditions, "Ready"); {
-	case ready == nil || ready.ObservedGeneration != obj.GetGeneration() && obj.GetDeletionTimestamp() == nil:
-		t.Reason, t.Message = "Pending", "No controller has reported on this version"
-	case ready.Status != metav1.ConditionTrue:
-		t.Reason, t.Message = ready.Reason, ready.Message
-	case obj.GetDeletionTimestamp() != nil:
-		t.Reason, t.Message = "Deleting", "It waits for "+strings.Join(obj.GetFinalizers(), ", ")
-	default:
-		return
+func (inv *Inventory) check(ref Ref, obj metav1.Object, list []metav1.Condition) {
+	if why := conditions.NotReady(obj, list); why != nil {
+		inv.NotReady = append(inv.NotReady, Trouble{ref, why.Reason, why.Message})
 	}
-	inv.NotReady = append(inv.NotReady, t)
 }
 
 // hold notes addresses, whole prefixes and ranges. It skips what is none.
 func (inv *Inventory) hold(ref Ref, role string, values ...string) {
 	for _, value := range values {
-		if span := spanOf(value); span.IsValid() {
+		if span := usage.Span(value); span.IsValid() {
 			inv.holdings = append(inv.holdings, Holding{ref, strings.TrimSpace(value), role, span})
 		}
 	}
-}
-
-func spanOf(value string) netipx.IPRange {
-	set, err := ipam.ParseSet(value)
-	if err != nil || len(set.Ranges()) != 1 {
-		return netipx.IPRange{}
-	}
-	return set.Ranges()[0]
-}
-
-// host drops a prefix length.
-func host(value string) string {
-	addr, _, _ := strings.Cut(value, "/")
-	return addr
 }

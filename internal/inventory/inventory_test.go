@@ -57,14 +57,14 @@ func ExampleInventory_Print() {
 	inv, _ := inventory.Take(context.Background(), everyDomain.get, "")
 	_ = inv.Print(os.Stdout)
 	// Output:
-	// KIND           NAME         OF                      USED      SIZE      USAGE
-	// EgressIPAM     office       10.1.0.0/30             2         2         [####################] 100%
-	// FloatingIPSet  a/edge       nodes with an address   3         4         [###############.....]  75%
-	// GlobalIPPool   vms          addresses               1         10        [##..................]  10%
-	// ParentPrefix   10.0.0.0/24  addresses claimed here  11        256       [#...................]   4%
-	// PoolUser       b/acme       hosts allowed           0         0         [....................]   0%
-	// VPC            red          10.0.0.0/16             32768     65536     [##########..........]  50%
-	// VPC            red          fd00::/48               1.84e+19  1.21e+24  [#...................]   0%
+	// KIND           NAME         OF                     USED      SIZE      USAGE
+	// EgressIPAM     office       10.1.0.0/30            2         2         [####################] 100%
+	// FloatingIPSet  a/edge       nodes with an address  3         4         [###############.....]  75%
+	// GlobalIPPool   vms          addresses              1         10        [##..................]  10%
+	// ParentPrefix   10.0.0.0/24  claimed addresses      11        254       [#...................]   4%
+	// PoolUser       b/acme       hosts allowed          0         0         [....................]   0%
+	// VPC            red          10.0.0.0/16            32768     65536     [##########..........]  50%
+	// VPC            red          fd00::/48              1.84e+19  1.21e+24  [#...................]   0%
 	//
 	// NOT READY       NAME      REASON         MESSAGE
 	// EgressIPAM      office    MoreProblems   2 more namespaces are not fully served; see their events

@@ -7,26 +7,20 @@ import (
 	"strings"
 	"text/tabwriter"
 	"unicode"
+
+	"github.com/netclaim/netclaim/internal/usage"
 )
 
 const barWidth = 20
 
-// Share returns Used divided by Size, and 0 for an empty pool.
-func (u Usage) Share() float64 {
-	if u.Size.Sign() == 0 {
-		return 0
-	}
-	share, _ := new(big.Rat).SetFrac(u.Used, u.Size).Float64()
-	return share
-}
-
 // bar is empty only if the pool is, and full only if the pool is.
-func (u Usage) bar() string {
-	filled := min(int(u.Share()*barWidth), barWidth)
-	if u.Used.Sign() > 0 {
-		filled = max(filled, 1)
+func bar(p usage.Pool) string {
+	percent := 0
+	if p.Size.Sign() > 0 {
+		percent = int(new(big.Int).Quo(new(big.Int).Mul(p.Used, big.NewInt(100)), p.Size).Int64())
 	}
-	return fmt.Sprintf("[%s%s] %3d%%", strings.Repeat("#", filled), strings.Repeat(".", barWidth-filled), int(u.Share()*100))
+	filled := min(max(percent*barWidth/100, p.Used.Sign(), 0), barWidth)
+	return fmt.Sprintf("[%s%s] %3d%%", strings.Repeat("#", filled), strings.Repeat(".", barWidth-filled), percent)
 }
 
 // Print writes the pools, and then what is not Ready, as tables.
@@ -38,7 +32,7 @@ func (inv *Inventory) Print(out io.Writer) error {
 		t.row("KIND", "NAME", "OF", "USED", "SIZE", "USAGE")
 	}
 	for _, u := range inv.Pools {
-		t.row(u.Kind, u.String(), u.Of, number(u.Used), number(u.Size), u.bar())
+		t.row(u.Kind, refOf(u).String(), u.Of, number(u.Used), number(u.Size), bar(u))
 	}
 	if t.row(); len(inv.NotReady) == 0 {
 		t.row("Everything is Ready.")

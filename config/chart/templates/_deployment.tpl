@@ -49,6 +49,9 @@ spec:
             {{- if has .name (list "netbox" "floatingip" "ovn") }}
             - {{ .values.instance | default .root.Values.instance | required (printf "%s needs a name for this cluster: --set instance=NAME" .name) | toString | printf "--instance=%s" | quote }}
             {{- end }}
+            {{- with .values.namespaces }}
+            - {{ join "," . | printf "--namespaces=%s" | quote }}
+            {{- end }}
             {{- if $proxy }}
             - {{ .values.proxyAddress | default (printf "%s.%s.svc:8443" $name $namespace) | printf "--proxy-address=%s" | quote }}
             - --proxy-cert=/etc/netclaim/tls.crt

@@ -10,6 +10,10 @@ metadata:
   namespace: {{ $namespace }}
 {{- range $path, $_ := .root.Files.Glob (printf "rbac/%s/*.yaml" .name) }}
 {{- $role := $.root.Files.Get $path | fromYaml }}
+{{- if and $.values.namespaces (eq $role.kind "ClusterRole") }}
+{{- include "netclaim.shard" (dict "role" $role "namespaces" $.values.namespaces "account" $account "namespace" $namespace) }}
+{{- continue }}
+{{- end }}
 {{- if eq $role.kind "Role" }}
 {{- $_ := set $role.metadata "namespace" $namespace }}
 {{- end }}
@@ -20,7 +24,35 @@ metadata:
 {{- end }}
 {{- end }}
 {{- /* This lets it ask whether a caller may read its metrics. */}}
-{{- include "netclaim.binding" (dict "name" (printf "%s-metrics-auth" $account) "kind" "ClusterRole" "role" "system:auth-delegator" "account" $account "namespace" $namespace) }}
+{{- include "netclaim.binding" (dict "name" (printf "%s-metrics-auth-%s" $account $namespace) "kind" "ClusterRole" "role" "system:auth-delegator" "account" $account "namespace" $namespace) }}
+{{- end }}
+
+{{- /* A shard has a Role in each of its namespaces, and Helm lets only one release own that. */}}
+{{- define "netclaim.shard" }}
+{{- $local := list }}
+{{- range $rule := .role.rules }}
+{{- if has "nodes" $rule.resources }}
+{{- include "netclaim.grant" (merge (dict "kind" "ClusterRole" "name" (printf "%s-nodes-%s" $.account $.namespace) "rules" (list $rule)) $) }}
+{{- else }}
+{{- $local = append $local $rule }}
+{{- end }}
+{{- end }}
+{{- range .namespaces }}
+{{- include "netclaim.grant" (merge (dict "kind" "Role" "name" $.account "in" (toString .) "rules" $local) $) }}
+{{- end }}
+{{- end }}
+
+{{- define "netclaim.grant" }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ .kind }}
+metadata:
+  name: {{ .name }}
+  {{- with .in }}
+  namespace: {{ quote . }}
+  {{- end }}
+rules: {{- toYaml .rules | nindent 2 }}
+{{- include "netclaim.binding" (merge (dict "role" .name) (omit . "role")) }}
 {{- end }}
 
 {{- define "netclaim.binding" }}
@@ -30,7 +62,7 @@ kind: {{ .kind }}Binding
 metadata:
   name: {{ .name }}
   {{- if eq .kind "Role" }}
-  namespace: {{ .namespace }}
+  namespace: {{ .in | default .namespace | quote }}
   {{- end }}
 roleRef:
   apiGroup: rbac.authorization.k8s.io

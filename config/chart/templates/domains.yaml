@@ -4,6 +4,9 @@
 {{- if $own.enabled }}
 {{- $any = true }}
 {{- $domain := dict "name" $name "root" $ "values" (mergeOverwrite (deepCopy $.Values.defaults) $own) }}
+{{- if and $domain.values.namespaces (not (has $name (list "netbox" "floatingip"))) }}
+{{- fail (printf "%s must see all namespaces; only netbox and floatingip take a list" $name) }}
+{{- end }}
 {{- include "netclaim.rbac" $domain }}
 {{- include "netclaim.deployment" $domain }}
 {{- end }}

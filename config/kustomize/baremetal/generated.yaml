@@ -106,7 +106,7 @@ subjects:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
-  name: netclaim-baremetal-metrics-auth
+  name: netclaim-baremetal-metrics-auth-netclaim
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -137,7 +137,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   name: netclaim-baremetal-leader-election
-  namespace: netclaim
+  namespace: "netclaim"
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role

@@ -109,7 +109,7 @@ subjects:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
-  name: netclaim-clusterapi-metrics-auth
+  name: netclaim-clusterapi-metrics-auth-netclaim
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -140,7 +140,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   name: netclaim-clusterapi-leader-election
-  namespace: netclaim
+  namespace: "netclaim"
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role

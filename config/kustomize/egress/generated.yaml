@@ -101,7 +101,7 @@ subjects:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
-  name: netclaim-egress-metrics-auth
+  name: netclaim-egress-metrics-auth-netclaim
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -140,7 +140,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   name: netclaim-egress-own-namespace
-  namespace: netclaim
+  namespace: "netclaim"
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role

@@ -81,7 +81,7 @@ subjects:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
-  name: netclaim-floatingip-metrics-auth
+  name: netclaim-floatingip-metrics-auth-netclaim
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -106,13 +106,20 @@ rules:
   - get
   - create
   - update
+- apiGroups:
+  - ""
+  resources:
+  - events
+  verbs:
+  - create
+  - patch
 ---
 # Source: netclaim/templates/domains.yaml
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   name: netclaim-floatingip-leader-election
-  namespace: netclaim
+  namespace: "netclaim"
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role

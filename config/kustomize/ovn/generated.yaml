@@ -59,7 +59,7 @@ subjects:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
-  name: netclaim-ovn-metrics-auth
+  name: netclaim-ovn-metrics-auth-netclaim
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -90,7 +90,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   name: netclaim-ovn-leader-election
-  namespace: netclaim
+  namespace: "netclaim"
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role

@@ -1,0 +1,2 @@
+namespace: netclaim
+resources: [podmonitor.yaml, alerts.yaml, egress-alerts.yaml]
