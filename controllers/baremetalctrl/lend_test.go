@@ -18,6 +18,7 @@ import (
 	"github.com/netclaim/netclaim/baremetal/redfishtest"
 	"github.com/netclaim/netclaim/conditions"
 	"github.com/netclaim/netclaim/controllers/baremetalctrl"
+	"github.com/netclaim/netclaim/controllers/controllertest"
 	"github.com/netclaim/netclaim/internal/testkit"
 )
 
@@ -87,6 +88,9 @@ func TestAQuotaSpansPoolsAndTakesNothingAway(t *testing.T) {
 	f.run()
 	full, short := f.awaitSplit(a, b)
 	f.await(short, "QuotaExceeded", "wants 2 and has 1", "user acme is at its quota of 3")
+	controllertest.Eventually(t, func() error {
+		return controllertest.Exports(fmt.Sprintf(`netclaim_pool_used{kind="Inventory",name=%q,of="servers",resource_namespace=""} 3`, f.acme().Namespace))
+	})
 
 	f.patch(f.acme(), `{"spec":{"maxHosts":1,"hostSelector":{"matchLabels":{"none":"has this"}}}}`)
 	f.await(f.acme(), "InvalidSpec", "spec.hostSelector")

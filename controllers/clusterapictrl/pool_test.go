@@ -24,7 +24,7 @@ func fixed(name, address string) edit {
 }
 
 func TestAnIPv6SubnetIsCountedExactly(t *testing.T) {
-	eachSource(t, func(_ *testing.T, f *fixture) {
+	eachSource(t, func(t *testing.T, f *fixture) {
 		f.AddPrefix("fd00::/64")
 		pool := f.pool(func(s *v1alpha1.PoolSpec) {
 			if s.Prefix, s.Gateway = 64, "FD00::1"; f.inNetBox {
@@ -36,6 +36,9 @@ func TestAnIPv6SubnetIsCountedExactly(t *testing.T) {
 		f.run()
 		f.gets(f.claim("web"), "fd00::2")
 		f.counts(pool, "18446744073709551614 1 18446744073709551613 0 0 0")
+		controllertest.Eventually(t, func() error {
+			return controllertest.Exports(fmt.Sprintf(`netclaim_pool_size{kind="IPPool",name=%q,of="addresses",resource_namespace=%q} 1.8446744073709552e+19`, pool.Name, f.ns))
+		})
 	})
 }
 

@@ -102,6 +102,9 @@ func TestASetCostsOneWriteForANodeAndNothingAtRest(t *testing.T) {
 	if f.holds(names...); f.sim.Requests() > 110 {
 		t.Errorf("100 nodes took %d requests", f.sim.Requests())
 	}
+	controllertest.Eventually(t, func() error {
+		return controllertest.Exports(fmt.Sprintf(`netclaim_pool_used{kind="FloatingIPSet",name="edge",of="nodes with an address",resource_namespace=%q} 100`, set.Namespace))
+	})
 
 	process.Stop()
 	before := f.sim.Requests()

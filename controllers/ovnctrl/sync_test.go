@@ -110,6 +110,9 @@ func TestManySubnetsAtOnceShareTransactions(t *testing.T) {
 	if f.Transactions() >= count {
 		t.Errorf("%d transactions for %d subnets", f.Transactions(), count)
 	}
+	controllertest.Eventually(t, func() error {
+		return controllertest.Exports(fmt.Sprintf(`netclaim_pool_used{kind="VPC",name=%q,of="10.0.0.0/16",resource_namespace=""} %d`, objects[0].GetName(), count*256))
+	})
 }
 
 func TestABadResourceSaysSoAndWritesNothing(t *testing.T) {
