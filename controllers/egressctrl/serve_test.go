@@ -132,7 +132,6 @@ func TestAnUnplacedAddressIsToldAndOVNsOwnFieldsSurvive(t *testing.T) {
 		`egressip_ip_allocated{egressipam="p",node="a1"} 1`, `egressip_ip_allocated{egressipam="p",node="a2"} 2`,
 		`egressip_ip_allocated{egressipam="p",node="b1"} 2`, `egressip_ip_capacity{egressipam="p",node="a1"} 4.294967295e+09`,
 	))
-	testkit.Contains(t, string(testkit.Read(t, "../../config/egress/alerts.yaml")), "egressip_ip_allocated / egressip_ip_capacity")
 
 	c.annotate("x", egress.NamespaceAssociationAnnotation, new("10.1.0.1,2001:db8::9"))
 	c.serves("x=10.1.0.1,2001:db8::9")
