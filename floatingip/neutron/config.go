@@ -78,7 +78,7 @@ func (e environment) get(names ...string) string {
 func (e environment) secret(name string) string { return strings.TrimRight(e("OS_"+name), "\r\n") }
 
 func (e environment) cloud() (c Options, err error) {
-	availability, err := e.availability()
+	availability, err := e.cloudAvailability()
 	if err != nil {
 		return Options{}, err
 	}
@@ -125,16 +125,6 @@ func (e environment) variables() (c Options, err error) {
 	}
 	c.TLS, err = e.tls()
 	return c, err
-}
-
-// availability is empty if no variable names one.
-func (e environment) availability() (gophercloud.Availability, error) {
-	written := e.get("INTERFACE", "ENDPOINT_TYPE")
-	switch a := gophercloud.Availability(strings.TrimSuffix(strings.ToLower(written), "url")); a {
-	case "", gophercloud.AvailabilityPublic, gophercloud.AvailabilityInternal, gophercloud.AvailabilityAdmin:
-		return a, nil
-	}
-	return "", fmt.Errorf("OS_INTERFACE: %q is none of public, internal and admin", written)
 }
 
 func (e environment) domain(prefix string) (id, name string) {

@@ -129,6 +129,31 @@ func TestCloudsYAML(t *testing.T) {
 	}
 }
 
+func TestTheInterfaceInCloudsYAMLIsReadLikeItsVariable(t *testing.T) {
+	for _, test := range []struct{ clouds, secure, variable, want, err string }{
+		{want: "public"},
+		{clouds: "interface: Internal", want: "internal"},
+		{clouds: "interface: ' ADMIN '", want: "admin"},
+		{clouds: "endpoint_type: InternalUrl, interface: admin", want: "internal"},
+		{clouds: "interface: admin", secure: "interface: Internal", want: "internal"},
+		{clouds: "interface: private", variable: "Admin", want: "admin"},
+		{clouds: "interface: private", err: `clouds.yaml: interface: "private" is none of`},
+	} {
+		dir := t.TempDir()
+		write(t, dir, "secure.yaml", "clouds: {a: {"+test.secure+"}}")
+		file := write(t, dir, "clouds.yaml", "clouds: {a: {auth: {auth_url: 'http://127.0.0.1:1/v3'}, "+test.clouds+"}}")
+		t.Chdir(dir)
+		for _, path := range []string{file, ""} {
+			config, err := neutron.FromEnv(openstacklab.Getenv("OS_CLOUD=a", "OS_CLIENT_CONFIG_FILE="+path, "OS_INTERFACE="+test.variable))
+			if test.err != "" {
+				testkit.Fails(t, err, nil, test.err)
+			} else if got := string(config.Endpoint.Availability); err != nil || got != test.want {
+				t.Errorf("%+v: got %q, %v", test, got, err)
+			}
+		}
+	}
+}
+
 func TestAKeyGivenInPlaceOfItsPathStaysOutOfTheError(t *testing.T) {
 	const url = "http://127.0.0.1:1/v3"
 	dir := t.TempDir()
