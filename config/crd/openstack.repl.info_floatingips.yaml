@@ -190,6 +190,11 @@ spec:
               node:
                 description: Node is the Node of that port.
                 type: string
+              observedUID:
+                description: |-
+                  ObservedUID is the UID that the FloatingIP had when Associate was recorded.
+                  It differs in a status that comes from a backup.
+                type: string
             type: object
         required:
         - spec

@@ -50,6 +50,7 @@ func (r *ReconcileFloatingIP) Reconcile(ctx context.Context, req reconcile.Reque
 }
 
 func (r *ReconcileFloatingIP) sync(ctx context.Context, fip *v1beta1.FloatingIP) controllers.Outcome {
+	forgetRestoredHolder(fip)
 	w, err := r.wishOf(ctx, fip)
 	switch {
 	case err != nil:
@@ -59,7 +60,7 @@ func (r *ReconcileFloatingIP) sync(ctx context.Context, fip *v1beta1.FloatingIP)
 		return controllers.Pending().After(controllers.PollInterval)
 	case w.holder != nil && fip.Status.Associate == "":
 		// Stored before the attach, so that a crash cannot lose the detach.
-		fip.Status.Associate = w.holder.Name
+		fip.Status.Associate, fip.Status.ObservedUID = w.holder.Name, fip.UID
 		return controllers.Pending().After(atOnce)
 	}
 	// A Set promises each node an address, and replaces a lost one once that has

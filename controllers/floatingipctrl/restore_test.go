@@ -94,6 +94,33 @@ func TestARestoreFromBackupChangesNoAddress(t *testing.T) {
 	}
 }
 
+func TestAFloatingIPRestoredWithItsStatusStaysAttachedUntilItsAssociateReturns(t *testing.T) {
+	f := setup(t)
+	f.join("web")
+	process, fip, holder := f.run(), f.fip("web"), f.associate("holder", "web", "web")
+	f.serve(fip, holder)
+	process.Stop()
+	saved, status := f.wipe(holder, fip), *fip.Status.DeepCopy()
+	f.create(saved[1])
+	testkit.Must(t, f.get(fip))
+	fip.Status = status
+	testkit.Must(t, plane.Client.Status().Update(t.Context(), fip))
+
+	f.costs(0, func() {
+		process = f.runChecking()
+		f.until("it has looked for its Associate", func() bool { return f.get(fip) == nil && fip.Status.Associate == "" })
+		f.checks(2)
+		f.serve(saved[0])
+	})
+	f.holds("web")
+
+	// An Associate that vanishes from this cluster is not waited for.
+	process.Stop()
+	f.wipe(holder)
+	f.run()
+	f.until("it is detached", func() bool { return f.get(fip) == nil && fip.Status.PortID == "" })
+}
+
 func TestTheGarbageCollectorCostsARestoredSetNoAddress(t *testing.T) {
 	f := setup(t)
 	f.join("a")

@@ -58,6 +58,14 @@ func (r *ReconcileFloatingIP) wishOf(ctx context.Context, fip *v1beta1.FloatingI
 	return w, err
 }
 
+// forgetRestoredHolder drops a holder that the status brought from a backup. Its
+// absence would look like its deletion, when it may be yet to be restored.
+func forgetRestoredHolder(fip *v1beta1.FloatingIP) {
+	if status := &fip.Status; status.Associate != "" && status.ObservedUID != fip.UID {
+		status.Associate, status.AssociateGeneration, status.ObservedUID, status.Node = "", 0, "", ""
+	}
+}
+
 func (r *ReconcileFloatingIP) node(ctx context.Context, name string) (_ *floatingip.Node, missing bool, _ error) {
 	node, err := get[*corev1.Node](ctx, r.client, "", name)
 	if node == nil {
@@ -144,8 +152,8 @@ func (w wish) record(fip *v1beta1.FloatingIP, got floatingip.Result, err error) 
 	// A former holder stays on record until the address has left its node.
 	switch settled := err == nil || onlyUnattached || status.ID == "" || lost; {
 	case w.holder != nil && (settled || w.holder.Name == status.Associate):
-		status.Associate, status.AssociateGeneration = w.holder.Name, w.holder.Generation
+		status.Associate, status.AssociateGeneration, status.ObservedUID = w.holder.Name, w.holder.Generation, fip.UID
 	case settled:
-		status.Associate, status.AssociateGeneration = "", 0
+		status.Associate, status.AssociateGeneration, status.ObservedUID = "", 0, ""
 	}
 }

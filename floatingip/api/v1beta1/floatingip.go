@@ -1,6 +1,9 @@
 package v1beta1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
 
 // FloatingIP keeps one floating IP in OpenStack.
 //
@@ -67,6 +70,10 @@ type FloatingIPStatus struct {
 
 	// AssociateGeneration is its generation that the conditions speak of.
 	AssociateGeneration int64 `json:"associateGeneration,omitempty"`
+
+	// ObservedUID is the UID that the FloatingIP had when Associate was recorded.
+	// It differs in a status that comes from a backup.
+	ObservedUID types.UID `json:"observedUID,omitempty"`
 
 	// Conditions has Ready and, if the address is meant for a Node, Attached.
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
