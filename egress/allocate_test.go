@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/netclaim/netclaim/egress"
+	"github.com/netclaim/netclaim/internal/testkit"
 )
 
 func TestNamespacesGetTheLowestFreeAddresses(t *testing.T) {
@@ -141,6 +142,11 @@ func TestTakingOverFromThePeer(t *testing.T) {
 		{name: "removing a CIDR later", before: x, acts: acts(pool("p", "B=b")), namespaces: "x=B5", nodes: "b1=B0/24,B5"},
 		{name: "an opt-out that it missed", before: together(x, optOut("x")), namespaces: "x=", nodes: "none", live: true},
 		{name: "opting out later", before: x, acts: acts(optOut("x")), namespaces: "x=", nodes: "none"},
+		{name: "addresses published by hand may be pinned before opting in", before: x, acts: acts(byHand("h", "A9,B9"), func(w *world) {
+			testkit.Equal(w.t, nil, w.writes)
+		}, func(w *world) { w.annotate("h", egress.NamespaceAnnotation, "p") }), namespaces: "h=A9,B9 x=A5,B5"},
+		{name: "also those that it once published", before: x, acts: acts(optOut("x"), byHand("h", "A5,B5")), namespaces: "h=A5,B5 x="},
+		{name: "and they go with the next opt-out", before: x, acts: acts(byHand("h", "A9,B9"), pins("h", "A9,B9"), optOut("h")), namespaces: "h= x=A5,B5"},
 		{name: "deleting a namespace later", before: x, acts: acts(deleted("x")), nodes: "none"},
 		{name: "deleting the pool later", before: x, acts: acts(func(w *world) { w.deletePool("p") }), namespaces: "x=!PoolNotFound", nodes: "none"},
 		{name: "an address that it left on a node goes", before: together(x, carries("a1", "A1")), acts: acts(joins("y")), namespaces: "x=A5,B5 y=A1,B1", nodes: "a1=A1 a2=A5 b1=B1,B5"},

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"go4.org/netipx"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -15,11 +16,13 @@ import (
 // its entries are known by where they are.
 func (p *Planner) inherit() {
 	var theirs []*pool
+	var unmarked netipx.IPSetBuilder
 	for _, pool := range p.pools {
 		status := pool.object.Status
 		served := len(status.Conditions) > 0 || slices.Contains(pool.object.Finalizers, Finalizer)
 		if pool.takenOver = pool.takenOver || served && meta.FindStatusCondition(status.Conditions, "Ready") == nil; pool.takenOver {
 			theirs = append(theirs, pool)
+			pool.addUnmarked(&unmarked)
 		}
 		for _, problem := range status.Problems {
 			if n := p.namespaces[problem.Namespace]; n != nil {
@@ -27,8 +30,9 @@ func (p *Planner) inherit() {
 			}
 		}
 	}
+	inherited, _ := unmarked.IPSet() // it leaves out what is garbled
 	for _, n := range p.namespaces {
-		if n.marked || p.publishedByPeer(n, theirs) {
+		if n.marked || p.publishedByPeer(n, inherited) {
 			n.served = true
 			p.tie(routed, n.name, n.public)
 		}
@@ -40,7 +44,7 @@ func (p *Planner) inherit() {
 	}
 }
 
-func (p *Planner) publishedByPeer(n *namespace, theirs []*pool) bool {
+func (p *Planner) publishedByPeer(n *namespace, inherited *netipx.IPSet) bool {
 	recorded := filter(n.public, among(p.book.addrs(named, n.name)))
 	switch pool := p.pools[n.pool]; {
 	case pool != nil && pool.takenOver:
@@ -49,7 +53,49 @@ func (p *Planner) publishedByPeer(n *namespace, theirs []*pool) bool {
 		return len(recorded) > 0
 	}
 	// It has opted out, or gone to another pool.
-	return slices.ContainsFunc(theirs, func(pool *pool) bool { return slices.ContainsFunc(recorded, pool.has) })
+	return slices.ContainsFunc(recorded, inherited.Contains)
+}
+
+// addUnmarked adds the addresses that may be ours without a mark. At the takeover
+// those are all of the pool's. From then on its status lists them, which tells
+// them from any that someone has since published by hand.
+func (p *pool) addUnmarked(addrs *netipx.IPSetBuilder) {
+	if !p.object.Status.TakenOver {
+		for _, prefix := range append(p.prefixes(), p.former...) {
+			addrs.AddPrefix(prefix)
+		}
+	}
+	for _, text := range p.object.Status.Unmarked {
+		r, _ := netipx.ParseIPRange(text)
+		addrs.AddRange(r)
+	}
+}
+
+// trackUnmarked keeps [PoolState.Unmarked] current after a decision.
+func (p *Planner) trackUnmarked(n *namespace) {
+	if unmarked := n.served && !n.marked && len(n.public) > 0; unmarked || p.unmarked[n] {
+		put(p.unmarked, n, unmarked)
+		p.allPoolsDue()
+	}
+}
+
+func (p *Planner) unmarkedRanges(pool *pool) (ranges []string) {
+	if !pool.takenOver {
+		return nil
+	}
+	var addrs netipx.IPSetBuilder
+	for n := range p.unmarked {
+		for _, addr := range n.public {
+			if n.pool == pool.object.Name || pool.has(addr) {
+				addrs.Add(addr)
+			}
+		}
+	}
+	set, _ := addrs.IPSet() // all are valid
+	for _, r := range set.Ranges() {
+		ranges = append(ranges, r.String())
+	}
+	return ranges
 }
 
 // has reports whether an address is in one of the pool's CIDRs, present or former.

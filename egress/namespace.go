@@ -119,6 +119,7 @@ func (p *Planner) apply(n *namespace, d decision) {
 		p.unsettled[addr] = true // its group may be another
 	}
 	n.served = len(d.addrs) > 0 || n.served && (d.rewrite || len(n.public) > 0 || n.pool != "")
+	p.trackUnmarked(n)
 	p.unreviewed[n] = true
 }
 

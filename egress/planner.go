@@ -45,6 +45,8 @@ type Planner struct {
 	unplaced, frozen set[netip.Addr]
 	// unsurveyed namespaces wait for the cloud, and gated ones for node labels.
 	unsurveyed, gated set[*namespace]
+	// unmarked namespaces are served, and published without our label.
+	unmarked set[*namespace]
 
 	surveyed bool
 	cloudErr error
@@ -68,7 +70,7 @@ func NewPlanner(platform Platform) *Planner {
 		placements: map[netip.Addr]*placement{}, members: index{}, troubled: index{},
 		unplaced: set[netip.Addr]{}, frozen: set[netip.Addr]{}, unsettled: set[netip.Addr]{},
 		unsurveyed: set[*namespace]{}, gated: set[*namespace]{}, undecided: set[*namespace]{}, unreviewed: set[*namespace]{},
-		due: set[Task]{},
+		unmarked: set[*namespace]{}, due: set[Task]{},
 	}
 }
 

@@ -21,10 +21,11 @@ type PoolState struct {
 	Failure error
 	// Counted is false on a cloud until the first survey has ended.
 	Counted bool
-	// CIDRs and TakenOver belong into the pool's status, beside a Ready
+	// CIDRs, TakenOver and Unmarked belong into the pool's status, beside a Ready
 	// condition. A new planner learns from them what is its to remove.
 	CIDRs     []v1alpha1.CIDRUsage
 	TakenOver bool
+	Unmarked  []string
 	// Problems are those of its namespaces, by name.
 	Problems []Problem
 	// Lingering names something that a deleted pool still has, or is empty once
@@ -54,6 +55,7 @@ func (p *Planner) State(name string) (s PoolState, ok bool) {
 	for _, prefix := range pool.former {
 		s.CIDRs = append(s.CIDRs, v1alpha1.CIDRUsage{CIDR: prefix.String()})
 	}
+	s.Unmarked = p.unmarkedRanges(pool)
 	for n := range p.troubled[name] {
 		s.Problems = append(s.Problems, *n.problem)
 	}

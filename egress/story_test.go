@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/netclaim/netclaim/egress"
@@ -112,6 +113,17 @@ func unpin(name string) act {
 }
 
 func deleted(name string) act { return func(w *world) { w.deleteNamespace(name) } }
+
+// byHand publishes addresses, and pins them in a namespace that has not opted in.
+func byHand(name, addrs string) act {
+	return func(w *world) {
+		w.writes = nil
+		w.put(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
+			Name: name, Annotations: map[string]string{egress.NamespaceAssociationAnnotation: long(addrs)},
+		}})
+		w.publish(name, addrs)
+	}
+}
 
 // servedByPeer leaves a namespace as egressip-ipam-operator does.
 func servedByPeer(name, addrs string, carriers ...string) act {

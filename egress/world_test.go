@@ -191,7 +191,7 @@ func (w *world) keepPool(name string) (wrote bool) {
 			w.remove("EgressIPAM", name)
 		}
 	case state.Invalid == nil && state.Counted:
-		status := v1alpha1.EgressIPAMStatus{CIDRs: state.CIDRs, TakenOver: state.TakenOver, Conditions: []metav1.Condition{{Type: "Ready"}}}
+		status := v1alpha1.EgressIPAMStatus{CIDRs: state.CIDRs, TakenOver: state.TakenOver, Unmarked: state.Unmarked, Conditions: []metav1.Condition{{Type: "Ready"}}}
 		for _, p := range state.Problems {
 			status.Problems = append(status.Problems, v1alpha1.Problem{Namespace: p.Namespace, Reason: p.Reason})
 		}

@@ -280,6 +280,13 @@ spec:
                   TakenOver says that egressip-ipam-operator has served the pool, so that
                   entries within it may be ours although they have no mark.
                 type: boolean
+              unmarked:
+                description: |-
+                  Unmarked has, for a pool that was taken over, the ranges of the addresses
+                  that are ours to withdraw although they are published without our label.
+                items:
+                  type: string
+                type: array
             type: object
         type: object
     served: true

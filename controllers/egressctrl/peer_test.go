@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/netclaim/netclaim/conditions"
 	"github.com/netclaim/netclaim/config/crd"
@@ -160,6 +161,8 @@ func TestTakingOverChangesNoAddress(t *testing.T) {
 	testkit.Contains(t, c.told("y", egress.ReasonConflict), "10.1.0.5", "namespace x")
 	testkit.Equal(t, 1, process.Writes()) // the status
 	process.Stop()
+	testkit.Must(t, plane.Client.Get(t.Context(), client.ObjectKeyFromObject(pool), pool))
+	testkit.Equal(t, []string{"10.1.0.5-10.1.0.5", "10.2.0.5-10.2.0.6"}, pool.Status.Unmarked)
 
 	c.join("z")
 	testkit.Contains(t, dryRun(), `Namespace z: egressips "" -> "10.1.0.1,10.2.0.1"`, "HostSubnet a1: add 10.1.0.1", "4 writes held back")

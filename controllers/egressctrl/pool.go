@@ -63,7 +63,7 @@ func (r *EgressIPAMReconciler) sync(_ context.Context, pool *v1alpha1.EgressIPAM
 	if !ok {
 		return controllers.Pending().After(nodeTick)
 	}
-	pool.Status.TakenOver = state.TakenOver
+	pool.Status.TakenOver, pool.Status.Unmarked = state.TakenOver, state.Unmarked
 	switch {
 	case state.Invalid != nil:
 		return fail(pool, "InvalidSpec", state.Invalid.Error())
@@ -116,7 +116,7 @@ func (r *EgressIPAMReconciler) finalize(_ context.Context, pool *v1alpha1.Egress
 	case state.Lingering != "" && time.Since(pool.DeletionTimestamp.Time) < usualDeletion:
 		return controllers.Pending().After(5 * nodeTick)
 	case state.Lingering != "":
-		pool.Status.TakenOver = state.TakenOver
+		pool.Status.TakenOver, pool.Status.Unmarked = state.TakenOver, state.Unmarked
 		return controllers.Waiting("Deleting", "Waiting to take the pool's addresses from "+state.Lingering).After(statusPace)
 	}
 	return controllers.Done("", "")

@@ -67,6 +67,9 @@ type EgressIPAMStatus struct {
 	// TakenOver says that egressip-ipam-operator has served the pool, so that
 	// entries within it may be ours although they have no mark.
 	TakenOver bool `json:"takenOver,omitempty"`
+	// Unmarked has, for a pool that was taken over, the ranges of the addresses
+	// that are ours to withdraw although they are published without our label.
+	Unmarked []string `json:"unmarked,omitempty"`
 	// Summary feeds the columns of kubectl get.
 	// +optional
 	Summary Summary `json:"summary,omitzero"`

@@ -146,6 +146,11 @@ func (in *EgressIPAMStatus) DeepCopyInto(out *EgressIPAMStatus) {
 		*out = make([]Problem, len(*in))
 		copy(*out, *in)
 	}
+	if in.Unmarked != nil {
+		in, out := &in.Unmarked, &out.Unmarked
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
 	out.Summary = in.Summary
 }
 
