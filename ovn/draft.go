@@ -41,7 +41,7 @@ type matches struct {
 }
 
 // indexedKeys are those by which changed rows can be found again.
-var indexedKeys = []string{KeyName, MarkName, MarkVPC, MarkUnderlay, markSegment}
+var indexedKeys = []string{KeyName, MarkName, MarkVPC, MarkUnderlay, MarkSegment}
 
 func (d *draft) matches(s search) *matches {
 	m := d.found[s]
@@ -167,7 +167,7 @@ func (d *draft) transaction() (tx Transaction) {
 			tx.Unchanged = append(tx.Unchanged, n.before)
 		}
 	}
-	bases := map[ID]bool{}
+	bases, segments := map[ID]bool{}, map[string]bool{}
 	for _, n := range d.changed {
 		switch {
 		case n.deleted && n.isNew(), !n.deleted && !n.isNew() && n.equal(n.before):
@@ -190,6 +190,10 @@ func (d *draft) transaction() (tx Transaction) {
 		}
 		if d.takesRouterName(n) {
 			tx.Unnamed = append(tx.Unnamed, n.Row)
+		}
+		if segment := n.Key(MarkSegment); n.takesSegment() && !segments[segment] {
+			segments[segment] = true
+			tx.Segments = append(tx.Segments, d.switchesOn(segment))
 		}
 	}
 	return tx

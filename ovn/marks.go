@@ -25,6 +25,8 @@ const (
 	MarkVPC = "netclaim:vpc"
 	// MarkUnderlay is on the rows that an uplink has on an UnderlayNetwork.
 	MarkUnderlay = "netclaim:underlay"
+	// MarkSegment is on the switch of an UnderlayNetwork, and names its wire.
+	MarkSegment = "netclaim:segment"
 )
 
 // The other marks record as much of a resource as others build on. That lets
@@ -39,7 +41,6 @@ const (
 	markSNAT = "netclaim:snat"
 
 	// These are on the switch of an underlay network.
-	markSegment   = "netclaim:segment"
 	markGateways  = "netclaim:gateways"
 	markRanges    = "netclaim:address-ranges"
 	markChassis   = "netclaim:gateway-chassis"

@@ -40,6 +40,9 @@ func TestARivalBetweenPlanAndCommit(t *testing.T) {
 		return with(subnet(name, ""), func(s *ovn.Subnet) { s.IPv6PrefixLength = 64 })
 	}
 	v4 := func(name string) ovn.VPC { return with(uplinked(name), func(v *ovn.VPC) { v.CIDRs = v.CIDRs[:1] }) }
+	twin := func(cidr string) ovn.UnderlayNetwork {
+		return with(public(), func(u *ovn.UnderlayNetwork) { u.Name, u.CIDRs, u.AddressRanges = "twin", cidrs(cidr), nil })
+	}
 	hop := table("rt", route("0.0.0.0/0", "10.0.0.5"))
 	for _, test := range []struct {
 		name        string
@@ -51,6 +54,10 @@ func TestARivalBetweenPlanAndCommit(t *testing.T) {
 	}{
 		{"the same VPC", nil, vpc("red"), vpc("red"), list{vpc("red")}, nil},
 		{"the same underlay network", nil, public(), public(), list{public()}, nil},
+		{"the same wire", nil, public(), twin("192.0.2.0/25"), list{public()}, ovn.ErrAllocated},
+		{"other addresses on the wire", nil, public(), twin("198.51.100.0/24"), list{public(), twin("198.51.100.0/24")}, nil},
+		{"a neighbour that moves", list{twin("198.51.100.0/24")}, twin("192.0.2.0/25"), public(), list{twin("192.0.2.0/25")}, ovn.ErrAllocated},
+		{"a move to its addresses", list{twin("198.51.100.0/24")}, public(), twin("192.0.2.0/25"), list{public(), twin("198.51.100.0/24")}, ovn.ErrAllocated},
 		{"the same table", list{vpc("red")}, hop, hop, list{vpc("red"), hop}, nil},
 		{"the same DHCP", list{vpc("red"), subnet("a", "")}, dhcp, dhcp, list{vpc("red"), dhcp}, nil},
 		{"the lowest prefix", list{vpc("red")}, subnet("a", ""), subnet("b", ""), list{vpc("red"), subnet("a", ""), subnet("b", "")}, nil},
@@ -72,6 +79,17 @@ func TestARivalBetweenPlanAndCommit(t *testing.T) {
 			l.has(test.want...)
 		})
 	}
+}
+
+func TestInstancesShareAWireOnlyWithDisjointRanges(t *testing.T) {
+	l := newLab(t, ovntest.Options{})
+	rival, ours := l.connect("other"), with(public(), func(u *ovn.UnderlayNetwork) { u.Name = "ours" })
+	act := sync.OnceValue(func() error { _, err := rival.client.Apply(t.Context(), public()); return err })
+	l.meddle(func(ovn.Transaction) error { return act() })
+	_, err := l.client.Apply(t.Context(), ours)
+	testkit.Fails(t, err, ovn.ErrAllocated, "UnderlayNetwork public of instance other", "192.0.2.11-192.0.2.13")
+	ours.AddressRanges = ranges("192.0.2.14-192.0.2.20")
+	l.apply(ours)
 }
 
 func TestAPortThatArrivesDuringADeletionKeepsItsSwitch(t *testing.T) {

@@ -177,6 +177,10 @@ type Transaction struct {
 	Unchanged Rows
 	// Unnamed guards rows of Insert or Update whose name no row may have yet.
 	Unnamed Rows
+	// Segments has the switches on each wire where an underlay network changes.
+	// After the changes, the switches with their [MarkSegment] must be just these,
+	// with these external_ids.
+	Segments []Rows
 
 	Insert Rows
 	Update []Change

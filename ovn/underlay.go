@@ -89,7 +89,7 @@ func (u UnderlayNetwork) addRows(m *rowMaker) {
 		gateways = append(gateways, gatewayOf(cidr, u.Gateways))
 	}
 	m.add(LogicalSwitch, columns{"name": {"ul_" + u.Name}}, pairs{
-		markSegment: u.segment(), markCIDRs: joined(cidrs), markGateways: joined(gateways), markRanges: joined(u.AddressRanges),
+		MarkSegment: u.segment(), markCIDRs: joined(cidrs), markGateways: joined(gateways), markRanges: joined(u.AddressRanges),
 		markChassis: strings.Join(u.GatewayChassis, ","), markInterface: u.DefaultInterface,
 	})
 	// ovn-northd copies tag_request to tag, but does not clear tag with it.
@@ -109,19 +109,6 @@ func (p *planner) storedUnderlay(name string) (u UnderlayNetwork, ok bool) {
 	u.AddressRanges = split(sw.Key(markRanges), netipx.ParseIPRange)
 	u.GatewayChassis = strings.FieldsFunc(sw.Key(markChassis), func(r rune) bool { return r == ',' })
 	return u, u.Validate() == nil
-}
-
-// checkSegment refuses a second underlay network for the same addresses on the
-// same wire, since the two would give one address to two uplinks.
-func (u UnderlayNetwork) checkSegment(p *planner) error {
-	for _, sw := range p.ours(KindUnderlayNetwork, LogicalSwitch, markSegment, u.segment()) {
-		for _, cidr := range sw.cidrs() {
-			if other := p.owner(sw); other != u.ID() && slices.ContainsFunc(u.CIDRs, cidr.Overlaps) {
-				return errs.New(ErrAllocated, "cidrs: %s has %s on the same physicalNetwork and vlan", other, cidr)
-			}
-		}
-	}
-	return nil
 }
 
 // carries checks that a VPC with the blocks can have an uplink at the addresses.

@@ -12,7 +12,7 @@ import (
 	"github.com/netclaim/netclaim/ovn"
 )
 
-// operations turns a transaction into OVSDB's operations, guards first.
+// operations turns a transaction into OVSDB's operations.
 func operations(tx ovn.Transaction) (ops []ovsdb.Operation) {
 	now := new(0)
 	for _, row := range tx.Unchanged {
@@ -44,6 +44,18 @@ func operations(tx ovn.Transaction) (ops []ovsdb.Operation) {
 	}
 	for _, row := range tx.Delete {
 		ops = append(ops, ovsdb.Operation{Op: ovsdb.OperationDelete, Table: string(row.Table), Where: whereIs(row)})
+	}
+	// A wait sees the changes before it, so here too it never expects no rows.
+	for _, switches := range tx.Segments {
+		wire := encodeMap(map[string]string{ovn.MarkSegment: switches[0].Key(ovn.MarkSegment)})
+		op := ovsdb.Operation{
+			Op: ovsdb.OperationWait, Table: string(ovn.LogicalSwitch), Timeout: now, Where: []ovsdb.Condition{ovsdb.NewCondition(externalIDs, ovsdb.ConditionIncludes, wire)},
+			Columns: []string{externalIDs}, Until: string(ovsdb.WaitConditionEqual),
+		}
+		for _, row := range switches {
+			op.Rows = append(op.Rows, ovsdb.Row{externalIDs: encodeMap(row.Maps[externalIDs])})
+		}
+		ops = append(ops, op)
 	}
 	return ops
 }
