@@ -3,10 +3,14 @@
 // allows, which hosts are idle, and when one must be quarantined.
 //
 // Nothing here does I/O or reads a clock. [Plan] is the place to start.
+// Package redfish is the [Backend], a proxy between tenants and BMCs;
+// redfishtest simulates a BMC, and baremetalctrl is the broker that applies
+// these rules.
 package baremetal
 
 import "github.com/netclaim/netclaim/baremetal/api/v1alpha1"
 
+// The names that Metal3 and Kanod use.
 const (
 	// BmhPausedAnnotation stops Metal3 from acting on a BareMetalHost, whatever
 	// its value.
@@ -20,6 +24,7 @@ const (
 	MilliResyncPeriod = 5000
 )
 
+// The annotations and the finalizer that the broker stores.
 const (
 	// NetworkAnnotationKey holds a BareMetalHost's [NetworkAnnotation].
 	NetworkAnnotationKey = "baremetal.netclaim.io/network"

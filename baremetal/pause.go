@@ -12,6 +12,7 @@ type PausedError struct {
 	Host, Holder string
 }
 
+// Error names the host and the holder.
 func (e *PausedError) Error() string {
 	return fmt.Sprintf("host %s is paused by %q", e.Host, e.Holder)
 }

@@ -67,7 +67,8 @@ func isOwned(set *v1beta1.FloatingIPSet, child metav1.Object) bool {
 		child.GetAnnotations()[v1beta1.SetKey] == set.Name && child.GetLabels()[v1beta1.SetKey] == ShortName(set.Name)
 }
 
-// Older orders resources by age, and then by name.
+// Older compares resources for [slices.SortFunc]: the oldest first, then by name.
+// Of two that want the same thing, the first gets it.
 func Older[T metav1.Object](a, b T) int {
 	return cmp.Or(a.GetCreationTimestamp().Compare(b.GetCreationTimestamp().Time), cmp.Compare(a.GetName(), b.GetName()))
 }

@@ -7,5 +7,5 @@
 // A [Client] carries plans out on a [Backend], which package neutron
 // implements. It puts a [Mark] on each address in the call that creates it, so
 // that a crash, a lost reply or a restore from backup neither duplicates nor
-// leaks one.
+// leaks one. Package neutrontest has a simulator for tests.
 package floatingip

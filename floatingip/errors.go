@@ -62,5 +62,8 @@ type AttachError struct {
 	Err      error
 }
 
+// Error returns Err's message.
 func (e *AttachError) Error() string { return e.Err.Error() }
+
+// Unwrap returns Err.
 func (e *AttachError) Unwrap() error { return e.Err }

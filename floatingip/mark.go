@@ -21,6 +21,7 @@ type Owner struct {
 	Name string
 }
 
+// String returns "instance/namespace/name".
 func (o Owner) String() string { return o.Instance + "/" + o.Namespace + "/" + o.Name }
 
 // A Mark is what an address's description says of it, such as
@@ -83,6 +84,7 @@ func (m Mark) shelved(a Address) bool {
 	return m.Retain && (a.At.PortID == "" || a.At.PortID != m.PortID)
 }
 
+// String returns the form that [ParseMark] reads.
 func (m Mark) String() string {
 	s := markPrefix + m.Owner.String()
 	if m.Set != "" {

@@ -7,7 +7,7 @@ import (
 // An Action is a kind of write.
 type Action string
 
-// The actions are a [Backend]'s writes.
+// The actions, one for each write of a [Backend].
 const (
 	Create Action = "create"
 	Update Action = "update"
@@ -25,6 +25,7 @@ type Step struct {
 func update(a, want Address) Step { return Step{Update, want, !want.At.is(a.At)} }
 func remove(a Address) Step       { return Step{Action: Delete, Address: a} }
 
+// String says what the write does, on one line.
 func (s Step) String() string {
 	switch ip, port := s.Address.IP, s.Address.At.PortID; {
 	case s.Action == Delete:

@@ -10,13 +10,14 @@ import (
 
 // Swept is what a sweep did with the addresses that have no owner.
 type Swept struct {
-	// Released are gone. Kept are those that it found for the first time, and
-	// left alone although they are not retained.
+	// Released have been deleted. Kept have been left alone although their mark
+	// does not say retain; each is listed by one sweep only.
 	Released, Kept []Address
 }
 
-// Sweep releases what requests left that landed after their owner had gone.
-// Call it after [Client.Refresh]. Existing returns the names of a namespace's
+// Sweep releases the instance's addresses that have no owner. A request that
+// lands after its owner has gone leaves such an address. Call Sweep after
+// [Client.Refresh]. The function existing must return the names of a namespace's
 // claims, from the source of truth and not from a cache.
 //
 // An owner may also be missing because it awaits a restore from backup, and a

@@ -34,7 +34,7 @@ type Options struct {
 	Grace time.Duration
 	// Linger is the longest that calls wait for more to share their requests
 	// with, once calls have overlapped and while they keep coming. It spares
-	// NetBox when calls trickle in. A lone call never waits.
+	// NetBox when calls trickle in. A lone call never waits, and with zero none does.
 	Linger time.Duration
 	// DryRun, if set, is told of each write in place of NetBox. A call that
 	// needs a write then returns [ErrDryRun].

@@ -21,8 +21,9 @@ type Field struct {
 	Unfiltered bool
 }
 
-// ManagedFields returns the value of a managed-custom-fields annotation for
-// the fields that were just written.
+// ManagedFields returns what to store, in an annotation such as
+// [IPManagedCustomFieldsAnnotationName], after these custom fields were written.
+// With it, [WithRemovedFields] later tells which ones a user has taken out.
 func ManagedFields(written map[string]string) string {
 	if len(written) == 0 {
 		return "{}"
@@ -30,9 +31,10 @@ func ManagedFields(written map[string]string) string {
 	return string(toJSON(written))
 }
 
-// WithRemovedFields returns wanted plus an empty value, which clears it, for
-// each field that is only in the managed-custom-fields annotation. It also
-// returns the annotation's fields. The error is [ErrInvalid].
+// WithRemovedFields returns the custom fields to write: wanted, plus an empty
+// value, which clears it, for each field that is only in annotation, the last
+// result of [ManagedFields]. Managed are the annotation's own fields. The error,
+// for an annotation that cannot be read, is [ErrInvalid].
 func WithRemovedFields(wanted map[string]string, annotation string) (fields, managed map[string]string, err error) {
 	if annotation != "" && json.Unmarshal([]byte(annotation), &managed) != nil {
 		return nil, nil, errorf(ErrInvalid, "the managed-custom-fields annotation is not a JSON object of strings; remove it")

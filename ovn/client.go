@@ -29,10 +29,11 @@ type Options struct {
 	// each other's rows, so it must never change. It has letters, digits, dots,
 	// hyphens and underscores; letter case does not matter.
 	Instance string
-	// Claims is as in [Request].
+	// Claims, if set, is the [Request.Claims] of every transaction. It keeps a
+	// new resource from the prefixes of others that are yet to be applied.
 	Claims func(parent ID) ([]Claim, error)
 	// Linger is the longest that a transaction waits for more calls while they
-	// keep coming. A lone call never waits.
+	// keep coming. A lone call never waits, and with zero none does.
 	Linger time.Duration
 }
 

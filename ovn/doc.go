@@ -9,6 +9,7 @@
 //   - [Plan] compares them with the rows that exist, and returns one guarded
 //     [Transaction].
 //   - A [Client] does that against a database, such as package northbound's.
+//     Package ovntest starts a real one for tests.
 //
 // The rows are the only state. Each names its instance and its resource in
 // external_ids, and a row without the instance is never changed or deleted.

@@ -26,6 +26,7 @@ type Error struct {
 	Message string
 }
 
+// Error says what the server answered.
 func (e *Error) Error() string {
 	if e.Type == "" {
 		return fmt.Sprintf("%v: %d %s", e.Unwrap(), e.Status, cmp.Or(e.Message, http.StatusText(e.Status)))

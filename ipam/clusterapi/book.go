@@ -40,7 +40,8 @@ type Holding struct {
 	claimed bool
 }
 
-// A Sighting is what exists under one name.
+// A Sighting is the claim and the IPAddress that have one name, as seen at one
+// moment. The zero Sighting says that neither exists. See [Book.Observe].
 type Sighting struct {
 	// UID is the claim's, and empty if there is none.
 	UID types.UID
@@ -48,7 +49,7 @@ type Sighting struct {
 	Recorded, Stored Holding
 }
 
-// A Change is what a sighting means to others.
+// A Change says whom to look at again after a call of [Book.Observe].
 type Change struct {
 	// Pools have other counts now.
 	Pools []PoolKey

@@ -29,6 +29,7 @@ type Options struct {
 	TLS *tls.Config
 	// Timeout is how long a server may be silent before it is left. Calls wait
 	// through the first two Timeouts of an outage, and then fail at once.
+	// Zero means [DefaultTimeout].
 	Timeout time.Duration
 	// Logger is told when the connection comes and goes.
 	Logger logr.Logger

@@ -1,8 +1,8 @@
-// Package v1alpha1 holds the kinds of the baremetal.netclaim.io API group. They
-// share their names with Kanod's kinds, but not their schemas.
-//
 // +kubebuilder:object:generate=true
 // +groupName=baremetal.netclaim.io
+
+// Package v1alpha1 holds the kinds of the baremetal.netclaim.io API group. They
+// share their names with Kanod's kinds, but not their schemas.
 package v1alpha1
 
 import (

@@ -1,9 +1,9 @@
-// Package ovnkube holds OVN-Kubernetes' EgressIP, so that using it does not
-// take that project's Go module. The CRD is the network plugin's to install.
-//
 // +kubebuilder:object:generate=true
 // +groupName=k8s.ovn.org
 // +versionName=v1
+
+// Package ovnkube holds OVN-Kubernetes' EgressIP, so that using it does not
+// take that project's Go module. The CRD is the network plugin's to install.
 package ovnkube
 
 import (

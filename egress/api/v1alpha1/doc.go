@@ -1,8 +1,8 @@
-// Package v1alpha1 holds EgressIPAM. It accepts all that
-// egressip-ipam-operator's kind does, and IPv6.
-//
 // +kubebuilder:object:generate=true
 // +groupName=redhatcop.redhat.io
+
+// Package v1alpha1 holds EgressIPAM. It accepts all that
+// egressip-ipam-operator's kind does, and IPv6.
 package v1alpha1
 
 import (

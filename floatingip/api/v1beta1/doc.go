@@ -1,8 +1,8 @@
-// Package v1beta1 holds the kinds of the openstack.repl.info API group. Their
-// schemas extend openstack-fip-controller's, so all that it stored is valid.
-//
 // +kubebuilder:object:generate=true
 // +groupName=openstack.repl.info
+
+// Package v1beta1 holds the kinds of the openstack.repl.info API group. Their
+// schemas extend openstack-fip-controller's, so all that it stored is valid.
 package v1beta1
 
 import (

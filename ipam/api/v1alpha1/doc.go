@@ -1,8 +1,8 @@
-// Package v1alpha1 holds the kinds of the ipam.netclaim.io API group: the pools
-// that Cluster API's IPAddressClaims refer to.
-//
 // +kubebuilder:object:generate=true
 // +groupName=ipam.netclaim.io
+
+// Package v1alpha1 holds the kinds of the ipam.netclaim.io API group: the pools
+// that Cluster API's IPAddressClaims refer to.
 package v1alpha1
 
 import (

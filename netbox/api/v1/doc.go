@@ -1,8 +1,8 @@
-// Package v1 holds the kinds of the netbox.dev API group. Their schemas are
-// netbox-operator's, so both read what the other stored.
-//
 // +kubebuilder:object:generate=true
 // +groupName=netbox.dev
+
+// Package v1 holds the kinds of the netbox.dev API group. Their schemas are
+// netbox-operator's, so both read what the other stored.
 package v1
 
 import (

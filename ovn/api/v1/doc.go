@@ -1,8 +1,8 @@
-// Package v1 holds the kinds of the controller.cloudovn.io API group. They have
-// cloudovn's names, and read what it stored.
-//
 // +kubebuilder:object:generate=true
 // +groupName=controller.cloudovn.io
+
+// Package v1 holds the kinds of the controller.cloudovn.io API group. They have
+// cloudovn's names, and read what it stored.
 package v1
 
 import (
