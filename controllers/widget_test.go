@@ -1,7 +1,6 @@
 package controllers_test
 
 import (
-	"log"
 	"slices"
 	"testing"
 	"testing/fstest"
@@ -11,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/netclaim/netclaim/controllers/controllertest"
+	"github.com/netclaim/netclaim/internal/ctrltest"
 )
 
 // A Widget is someone else's kind. It has no Conditions method.
@@ -69,9 +69,4 @@ spec:
       schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
 `)}}}
 
-func TestMain(m *testing.M) {
-	m.Run()
-	if err := plane.Stop(); err != nil {
-		log.Print(err)
-	}
-}
+func TestMain(m *testing.M) { ctrltest.Main(m, plane) }

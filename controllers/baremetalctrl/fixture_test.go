@@ -13,7 +13,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
-	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
@@ -23,22 +22,15 @@ import (
 	"github.com/netclaim/netclaim/config/crd"
 	"github.com/netclaim/netclaim/controllers/baremetalctrl"
 	"github.com/netclaim/netclaim/controllers/controllertest"
+	"github.com/netclaim/netclaim/internal/ctrltest"
 	crds "github.com/netclaim/netclaim/internal/metal3"
 	"github.com/netclaim/netclaim/internal/testkit"
 	"github.com/netclaim/netclaim/internal/transport"
 )
 
-var (
-	plane = &controllertest.ControlPlane{CRDs: crd.FS, MoreCRDs: []fs.FS{crds.CRDs}, AddToScheme: baremetalctrl.AddToScheme}
+var plane = &controllertest.ControlPlane{CRDs: crd.FS, MoreCRDs: []fs.FS{crds.CRDs}, AddToScheme: baremetalctrl.AddToScheme}
 
-	shippedRole     *rest.Config
-	makeShippedRole sync.Once
-)
-
-func TestMain(m *testing.M) {
-	defer plane.Stop() //nolint:errcheck // The results stand.
-	m.Run()
-}
+func TestMain(m *testing.M) { ctrltest.Main(m, plane) }
 
 const userPassword = "the user's password"
 
@@ -71,7 +63,6 @@ func setup(t *testing.T, servers int) *fixture {
 
 func newFixture(t *testing.T, servers int) *fixture {
 	plane.Require(t)
-	makeShippedRole.Do(func() { shippedRole = plane.User(t, testkit.Read(t, "../../config/rbac/baremetal/role.yaml")).Config() })
 	f := &fixture{t: t, broker: plane.Namespace(t), bmc: redfishtest.NewServer(redfishtest.Options{Systems: 250})}
 	t.Cleanup(f.bmc.Close)
 	f.opts = baremetalctrl.Options{Namespace: f.broker, ProxyAddress: "proxy.example:8443"}
@@ -92,7 +83,7 @@ func (f *fixture) newTenant() string {
 }
 
 func (f *fixture) controller() controllertest.Controller {
-	config := rest.CopyConfig(shippedRole)
+	config := ctrltest.ShippedUser(f.t, plane, "baremetal/role.yaml")
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
 		return transport.Func(func(r *http.Request) (*http.Response, error) {
 			if h := f.hook.Load(); h != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/netclaim/netclaim/baremetal"
 	"github.com/netclaim/netclaim/conditions"
 	"github.com/netclaim/netclaim/controllers/controllertest"
+	"github.com/netclaim/netclaim/internal/ctrltest"
 	"github.com/netclaim/netclaim/internal/testkit"
 )
 
@@ -90,14 +91,7 @@ func (f *fixture) exists(obj client.Object) bool {
 
 func (f *fixture) gone(objs ...client.Object) {
 	f.t.Helper()
-	for _, obj := range objs {
-		controllertest.Eventually(f.t, func() error {
-			if f.exists(obj) {
-				return fmt.Errorf("still there: %+v", obj)
-			}
-			return nil
-		})
-	}
+	controllertest.Eventually(f.t, func() error { return ctrltest.AreGone(f.t.Context(), plane.Client, objs...) })
 }
 
 func (f *fixture) clear(s *server) {

@@ -32,6 +32,7 @@ import (
 	"github.com/netclaim/netclaim/baremetal/redfish"
 	"github.com/netclaim/netclaim/baremetal/redfishtest"
 	"github.com/netclaim/netclaim/controllers/baremetalctrl"
+	"github.com/netclaim/netclaim/internal/ctrltest"
 	"github.com/netclaim/netclaim/internal/testkit"
 )
 
@@ -68,7 +69,7 @@ func (f *fixture) serveTLS(logs io.Writer) *http.Client {
 	f.opts.Serve = func(ctx context.Context) error {
 		return proxy.Serve(ctx, listener, &tls.Config{Certificates: []tls.Certificate{pair}})
 	}
-	mgr, err := manager.New(shippedRole, manager.Options{
+	mgr, err := manager.New(ctrltest.ShippedUser(t, plane, "baremetal/role.yaml"), manager.Options{
 		Scheme: runtime.NewScheme(), Metrics: metricsserver.Options{BindAddress: "0"}, Controller: config.Controller{SkipNameValidation: new(true)},
 		Cache:  cache.Options{DefaultNamespaces: map[string]cache.Config{f.broker: {}, f.tenant: {}}},
 		Logger: funcr.New(func(_, line string) { fmt.Fprintln(logs, line) }, funcr.Options{Verbosity: 5}),

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -15,6 +14,7 @@ import (
 	"github.com/netclaim/netclaim/conditions"
 	"github.com/netclaim/netclaim/controllers"
 	"github.com/netclaim/netclaim/controllers/controllertest"
+	"github.com/netclaim/netclaim/internal/ctrltest"
 	"github.com/netclaim/netclaim/internal/testkit"
 	"github.com/netclaim/netclaim/ipam/api/v1alpha1"
 	"github.com/netclaim/netclaim/netbox"
@@ -103,12 +103,7 @@ func (f *fixture) fill() (claims []*claim) {
 }
 
 func (f *fixture) areGone(objs ...client.Object) error {
-	for _, obj := range objs {
-		if err := f.plane.Client.Get(f.t.Context(), client.ObjectKeyFromObject(obj), controllers.Copy(obj)); !apierrors.IsNotFound(err) {
-			return fmt.Errorf("%T %s is still there (%w)", obj, obj.GetName(), err)
-		}
-	}
-	return nil
+	return ctrltest.AreGone(f.t.Context(), f.plane.Client, objs...)
 }
 
 func (f *fixture) gone(objs ...client.Object) {
@@ -118,12 +113,7 @@ func (f *fixture) gone(objs ...client.Object) {
 
 func (f *fixture) until(what string, condition func() bool) {
 	f.t.Helper()
-	controllertest.Eventually(f.t, func() error {
-		if !condition() {
-			return fmt.Errorf("still waiting until %s", what)
-		}
-		return nil
-	})
+	ctrltest.Until(f.t, what, condition)
 }
 
 // counts waits for "total used free reserved cooling outOfRange".

@@ -2,14 +2,11 @@ package clusterapictrl_test
 
 import (
 	"io/fs"
-	"log"
 	"net/http"
-	"sync"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/rest"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	ipamv1 "sigs.k8s.io/cluster-api/api/ipam/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -19,18 +16,15 @@ import (
 	"github.com/netclaim/netclaim/config/crd"
 	"github.com/netclaim/netclaim/controllers/clusterapictrl"
 	"github.com/netclaim/netclaim/controllers/controllertest"
+	"github.com/netclaim/netclaim/internal/ctrltest"
 	"github.com/netclaim/netclaim/internal/testkit"
 	"github.com/netclaim/netclaim/ipam/api/v1alpha1"
 	"github.com/netclaim/netclaim/netbox/netboxapi"
 	"github.com/netclaim/netclaim/netbox/netboxtest"
 )
 
-var (
-	// target is the second management cluster of moves.
-	plane, target = newPlane(), newPlane()
-	// users has, for each control plane, a user with the role that we ship.
-	users sync.Map
-)
+// target is the second management cluster of moves.
+var plane, target = newPlane(), newPlane()
 
 func newPlane() *controllertest.ControlPlane {
 	return &controllertest.ControlPlane{CRDs: poolCRDs{crd.FS}, MoreCRDs: []fs.FS{capicrd.FS}, AddToScheme: clusterapictrl.AddToScheme}
@@ -41,14 +35,7 @@ type poolCRDs struct{ fs.FS }
 
 func (p poolCRDs) Glob(string) ([]string, error) { return fs.Glob(p.FS, "ipam.*") }
 
-func TestMain(m *testing.M) {
-	m.Run()
-	for _, p := range []*controllertest.ControlPlane{plane, target} {
-		if err := p.Stop(); err != nil {
-			log.Print(err)
-		}
-	}
-}
+func TestMain(m *testing.M) { ctrltest.Main(m, plane, target) }
 
 // subnet has, beside its gateway, the addresses 10.0.0.2 to 10.0.0.6.
 const subnet, gateway = "10.0.0.0/29", "10.0.0.1"
@@ -100,12 +87,7 @@ func eachSource(t *testing.T, test func(t *testing.T, f *fixture)) {
 }
 
 func (f *fixture) controller() controllertest.Controller {
-	user, ok := users.Load(f.plane)
-	if !ok {
-		user = f.plane.User(f.t, testkit.Read(f.t, "../../config/rbac/clusterapi/role.yaml")).Config()
-		users.Store(f.plane, user)
-	}
-	config := rest.CopyConfig(user.(*rest.Config))
+	config := ctrltest.ShippedUser(f.t, f.plane, "clusterapi/role.yaml")
 	config.Wrap(f.wrap)
 	return controllertest.Controller{
 		Config: config, Namespaces: append([]string{f.ns}, f.also...),

@@ -31,6 +31,7 @@ import (
 	"github.com/netclaim/netclaim/egress/api/ovnkube"
 	"github.com/netclaim/netclaim/egress/api/v1alpha1"
 	"github.com/netclaim/netclaim/egress/egresstest"
+	"github.com/netclaim/netclaim/internal/ctrltest"
 	"github.com/netclaim/netclaim/internal/testkit"
 )
 
@@ -51,15 +52,9 @@ var (
 		}},
 		AddToScheme: kinds.AddToScheme,
 	}
-	shippedRole *rest.Config
 )
 
-func TestMain(m *testing.M) {
-	m.Run()
-	if err := plane.Stop(); err != nil {
-		panic(err)
-	}
-}
+func TestMain(m *testing.M) { ctrltest.Main(m, plane) }
 
 func only(files fs.FS, name string) fs.FS {
 	data, err := fs.ReadFile(files, name)
@@ -87,10 +82,6 @@ type cluster struct {
 
 func newCluster(t *testing.T, plugin egress.Plugin) *cluster {
 	plane.Require(t)
-	if shippedRole == nil {
-		roles := slices.Concat(testkit.Read(t, "../../config/rbac/egress/role.yaml"), []byte("\n---\n"), testkit.Read(t, "../../config/rbac/egress/own_namespace.yaml"))
-		shippedRole = plane.User(t, roles).Config()
-	}
 	c := &cluster{T: t, plugin: plugin}
 	t.Cleanup(c.empty)
 	c.create(&ocpconfigv1.Network{
@@ -148,8 +139,12 @@ func list[T any](c *cluster, into client.ObjectList, opts ...client.ListOption) 
 	return items
 }
 
+func (c *cluster) user() *rest.Config {
+	return ctrltest.ShippedUser(c, plane, "egress/role.yaml", "egress/own_namespace.yaml")
+}
+
 func (c *cluster) controller() controllertest.Controller {
-	return controllertest.Controller{Config: shippedRole, Setup: func(mgr manager.Manager, _ func(http.RoundTripper) http.RoundTripper) error {
+	return controllertest.Controller{Config: c.user(), Setup: func(mgr manager.Manager, _ func(http.RoundTripper) http.RoundTripper) error {
 		return egressctrl.Setup(mgr, c.clouds, c.opts)
 	}}
 }

@@ -151,7 +151,7 @@ func TestTakingOverChangesNoAddress(t *testing.T) {
 	testkit.Must(t, plane.Client.Status().Update(t.Context(), pool))
 	dryRun := func() string {
 		var out strings.Builder
-		testkit.Must(t, egressctrl.DryRun(t.Context(), shippedRole, nil, c.opts, &out))
+		testkit.Must(t, egressctrl.DryRun(t.Context(), c.user(), nil, c.opts, &out))
 		return out.String()
 	}
 	testkit.Contains(t, dryRun(), "Namespace x: AddressConflict: 10.1.0.5 is kept", "OpenShiftSDN: 0 writes held back, 2 problems")

@@ -135,7 +135,7 @@ func TestAMigrationToOVNKeepsEveryAddress(t *testing.T) {
 	c := newCluster(t, egress.OpenShiftSDN)
 	c.create(usualPool())
 	c.join("x", "10.1.0.7", "10.2.0.7")
-	mgr := newManager(t, shippedRole)
+	mgr := newManager(t, c.user())
 	testkit.Must(t, egressctrl.Setup(mgr, nil, c.opts))
 	ended := make(chan error)
 	go func() { ended <- mgr.Start(t.Context()) }()
@@ -180,12 +180,12 @@ func TestWhatIsMissingIsSaidAtTheStart(t *testing.T) {
 	role := strings.Replace(string(testkit.Read(t, "../../config/rbac/egress/role.yaml")), "- egressips\n", "- others\n", 1)
 	refuses(plane.User(t, []byte(role)).Config(), nil, "egressips", "config/rbac/egress")
 	c.runsOn(plane, "AWS")
-	refuses(shippedRole, nil, "on AWS")
-	refuses(shippedRole, clouds, "NAMESPACE")
+	refuses(c.user(), nil, "on AWS")
+	refuses(c.user(), clouds, "NAMESPACE")
 	c.patch(&ocpconfigv1.Network{ObjectMeta: named("cluster")}, `{"status":{"networkType":"Calico"}}`)
-	refuses(shippedRole, clouds, `"Calico" is neither`)
+	refuses(c.user(), clouds, `"Calico" is neither`)
 	testkit.Must(t, plane.Client.DeleteAllOf(t.Context(), &ocpconfigv1.Network{}))
-	refuses(shippedRole, clouds, "--network-plugin")
+	refuses(c.user(), clouds, "--network-plugin")
 
 	old := &controllertest.ControlPlane{
 		MoreCRDs:    []fs.FS{egresstest.CRDs},

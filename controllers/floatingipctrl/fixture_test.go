@@ -7,13 +7,10 @@ import (
 	"log"
 	"net/http"
 	"slices"
-	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
@@ -22,23 +19,18 @@ import (
 
 	"github.com/netclaim/netclaim/conditions"
 	"github.com/netclaim/netclaim/config/crd"
-	"github.com/netclaim/netclaim/controllers"
 	"github.com/netclaim/netclaim/controllers/controllertest"
 	"github.com/netclaim/netclaim/controllers/floatingipctrl"
 	"github.com/netclaim/netclaim/floatingip"
 	"github.com/netclaim/netclaim/floatingip/api/v1beta1"
 	"github.com/netclaim/netclaim/floatingip/neutron"
 	"github.com/netclaim/netclaim/floatingip/neutrontest"
+	"github.com/netclaim/netclaim/internal/ctrltest"
 	"github.com/netclaim/netclaim/internal/openstacklab"
 	"github.com/netclaim/netclaim/internal/testkit"
 )
 
-var (
-	plane = &controllertest.ControlPlane{CRDs: crd.FS, AddToScheme: v1beta1.AddToScheme}
-	// user has the role that we ship.
-	user     *rest.Config
-	userOnce sync.Once
-)
+var plane = &controllertest.ControlPlane{CRDs: crd.FS, AddToScheme: v1beta1.AddToScheme}
 
 func TestMain(m *testing.M) {
 	// The tests mostly wait, so more can run than there are cores, unless the
@@ -46,10 +38,7 @@ func TestMain(m *testing.M) {
 	if err := flag.Set("test.parallel", "5"); err != nil {
 		log.Print(err)
 	}
-	m.Run()
-	if err := plane.Stop(); err != nil {
-		log.Print(err)
-	}
+	ctrltest.Main(m, plane)
 }
 
 type object = conditions.ObjectWithConditions
@@ -83,11 +72,14 @@ func simulated(t *testing.T) *fixture {
 
 func newFixture(t *testing.T, cloud openstacklab.Cloud) *fixture {
 	plane.Require(t)
-	userOnce.Do(func() { user = plane.User(t, testkit.Read(t, "../../config/rbac/floatingip/role.yaml")).Config() })
 	f := &fixture{Cloud: cloud, t: t, ns: plane.Namespace(t), opts: floatingipctrl.Options{Instance: "test"}, ports: map[string]floatingip.Port{}}
 	f.public, f.private = f.AddExternalNetwork("public", "203.0.113.0/24", "198.51.100.0/24"), f.AddNetwork("private", "10.0.0.0/24")
 	f.AddRouter(f.public, f.private)
 	return f
+}
+
+func (f *fixture) user() *rest.Config {
+	return ctrltest.ShippedUser(f.t, plane, "floatingip/role.yaml")
 }
 
 func (f *fixture) backend(wire func(http.RoundTripper) http.RoundTripper) *neutron.Client {
@@ -101,7 +93,7 @@ func (f *fixture) backend(wire func(http.RoundTripper) http.RoundTripper) *neutr
 
 func (f *fixture) controllerWith(setup func(manager.Manager, floatingip.Backend, floatingipctrl.Options) error) controllertest.Controller {
 	return controllertest.Controller{
-		Config: user, Namespaces: []string{f.ns},
+		Config: f.user(), Namespaces: []string{f.ns},
 		Setup: func(mgr manager.Manager, wire func(http.RoundTripper) http.RoundTripper) error {
 			return setup(mgr, f.backend(wire), f.opts)
 		},
@@ -214,25 +206,11 @@ func (f *fixture) remove(objs ...client.Object) {
 }
 
 func (f *fixture) areGone(objs ...client.Object) error {
-	for _, obj := range objs {
-		if obj = controllers.Copy(obj); !apierrors.IsNotFound(f.get(obj)) {
-			return fmt.Errorf("still there: %+v", obj)
-		}
-	}
-	return nil
+	return ctrltest.AreGone(f.t.Context(), plane.Client, objs...)
 }
 
-// isReady checks that obj's Ready condition is current, has the status, and
-// has all parts in its reason or message.
 func (f *fixture) isReady(obj object, status metav1.ConditionStatus, parts ...string) error {
-	if err := f.get(obj); err != nil {
-		return err
-	}
-	c := conditions.Current(obj, conditions.Ready)
-	if c == nil || c.Status != status || slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(c.Reason+": "+c.Message, part) }) {
-		return fmt.Errorf("%T %s is %+v, want Ready %s with %q", obj, obj.GetName(), c, status, parts)
-	}
-	return nil
+	return ctrltest.IsReady(f.t.Context(), plane.Client, obj, status, parts...)
 }
 
 func (f *fixture) ready(objs ...object) {
@@ -271,12 +249,7 @@ func (f *fixture) eventually(condition func() error) {
 
 func (f *fixture) until(what string, condition func() bool) {
 	f.t.Helper()
-	f.eventually(func() error {
-		if !condition() {
-			return fmt.Errorf("still waiting until %s", what)
-		}
-		return nil
-	})
+	ctrltest.Until(f.t, what, condition)
 }
 
 func (f *fixture) addresses() []floatingip.Address {
@@ -335,15 +308,9 @@ func (f *fixture) children() ([]v1beta1.FloatingIP, []v1beta1.FloatingIPAssociat
 	return fips.Items, associates.Items
 }
 
-// events returns "Type Reason" of each event so far, repeats included, sorted.
-func (f *fixture) events() (reasons []string) {
-	var list corev1.EventList
-	testkit.Must(f.t, plane.Client.List(f.t.Context(), &list, client.InNamespace(f.ns)))
-	for _, e := range list.Items {
-		reasons = append(reasons, slices.Repeat([]string{e.Type + " " + e.Reason}, int(e.Count))...)
-	}
-	slices.Sort(reasons)
-	return reasons
+// events returns "Type Reason" of each event so far.
+func (f *fixture) events() []string {
+	return ctrltest.Events(f.t, plane.Client, f.ns, func(e corev1.Event) string { return e.Type + " " + e.Reason })
 }
 
 func (f *fixture) emits(event string) {

@@ -364,7 +364,7 @@ func TestTwoReplicasWithoutALeaseStillAgree(t *testing.T) {
 func TestAddRunsTheSetControllerWithoutCredentials(t *testing.T) {
 	f := setup(t)
 	f.join("a")
-	plane.Run(t, controllertest.Controller{Config: user, Namespaces: []string{f.ns},
+	plane.Run(t, controllertest.Controller{Config: f.user(), Namespaces: []string{f.ns},
 		Setup: func(mgr manager.Manager, _ func(http.RoundTripper) http.RoundTripper) error {
 			return floatingipctrl.Add(mgr)
 		}})

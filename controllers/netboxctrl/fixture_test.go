@@ -3,17 +3,12 @@ package netboxctrl_test
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"log"
 	"net/http"
 	"slices"
-	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
@@ -22,9 +17,9 @@ import (
 
 	"github.com/netclaim/netclaim/conditions"
 	"github.com/netclaim/netclaim/config/crd"
-	"github.com/netclaim/netclaim/controllers"
 	"github.com/netclaim/netclaim/controllers/controllertest"
 	"github.com/netclaim/netclaim/controllers/netboxctrl"
+	"github.com/netclaim/netclaim/internal/ctrltest"
 	"github.com/netclaim/netclaim/internal/testkit"
 	"github.com/netclaim/netclaim/netbox"
 	v1 "github.com/netclaim/netclaim/netbox/api/v1"
@@ -36,18 +31,9 @@ var (
 	plane = &controllertest.ControlPlane{CRDs: crd.FS, AddToScheme: v1.AddToScheme}
 	// peerPlane has netbox-operator's own CRDs.
 	peerPlane = &controllertest.ControlPlane{AddToScheme: v1.AddToScheme}
-	// users has, for each control plane, a user with the role that we ship.
-	users sync.Map
 )
 
-func TestMain(m *testing.M) {
-	m.Run()
-	for _, p := range []*controllertest.ControlPlane{plane, peerPlane} {
-		if err := p.Stop(); err != nil {
-			log.Print(err)
-		}
-	}
-}
+func TestMain(m *testing.M) { ctrltest.Main(m, plane, peerPlane) }
 
 const parent = "10.0.0.0/16"
 
@@ -126,14 +112,7 @@ func eachKind(t *testing.T, test func(t *testing.T, f *fixture, k kind)) {
 	}
 }
 
-func (f *fixture) user() *rest.Config {
-	config, ok := users.Load(f.plane)
-	if !ok {
-		config = f.plane.User(f.t, testkit.Read(f.t, "../../config/rbac/netbox/role.yaml")).Config()
-		users.Store(f.plane, config)
-	}
-	return config.(*rest.Config)
-}
+func (f *fixture) user() *rest.Config { return ctrltest.ShippedUser(f.t, f.plane, "netbox/role.yaml") }
 
 func (f *fixture) controller() controllertest.Controller { return f.controllerWith(netboxctrl.Setup) }
 
@@ -194,17 +173,8 @@ func (f *fixture) delete(obj object) {
 	testkit.Must(f.t, client.IgnoreNotFound(f.plane.Client.Delete(f.t.Context(), obj)))
 }
 
-// isReady checks that obj's Ready condition is current, has the status, and
-// has all parts in its reason or message.
 func (f *fixture) isReady(obj object, status metav1.ConditionStatus, parts ...string) error {
-	if err := f.get(obj); err != nil {
-		return err
-	}
-	c := conditions.Current(obj, conditions.Ready)
-	if c == nil || c.Status != status || slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(c.Reason+": "+c.Message, part) }) {
-		return fmt.Errorf("%T %s is %+v, want Ready %s with %q", obj, obj.GetName(), c, status, parts)
-	}
-	return nil
+	return ctrltest.IsReady(f.t.Context(), f.plane.Client, obj, status, parts...)
 }
 
 func (f *fixture) ready(obj object) object {
@@ -227,12 +197,7 @@ func (f *fixture) served(name string, k kind) object {
 func (f *fixture) child(claim object, k kind) object { return f.named(claim.GetName(), k.fixed()) }
 
 func (f *fixture) areGone(objs ...object) error {
-	for _, obj := range objs {
-		if err := f.get(controllers.Copy(obj)); !apierrors.IsNotFound(err) {
-			return fmt.Errorf("%T %s is still there (%w)", obj, obj.GetName(), err)
-		}
-	}
-	return nil
+	return ctrltest.AreGone(f.t.Context(), f.plane.Client, objs...)
 }
 
 func (f *fixture) gone(objs ...object) {
@@ -259,23 +224,12 @@ func (f *fixture) wantValues(k kind, want ...string) {
 
 func (f *fixture) until(what string, condition func() bool) {
 	f.t.Helper()
-	controllertest.Eventually(f.t, func() error {
-		if !condition() {
-			return fmt.Errorf("still waiting until %s", what)
-		}
-		return nil
-	})
+	ctrltest.Until(f.t, what, condition)
 }
 
-// events returns the reason of each event so far, repeats included, sorted.
-func (f *fixture) events() (reasons []string) {
-	var list corev1.EventList
-	testkit.Must(f.t, f.plane.Client.List(f.t.Context(), &list, client.InNamespace(f.ns)))
-	for _, e := range list.Items {
-		reasons = append(reasons, slices.Repeat([]string{e.Reason}, int(e.Count))...)
-	}
-	slices.Sort(reasons)
-	return reasons
+// events returns the reason of each event so far.
+func (f *fixture) events() []string {
+	return ctrltest.Events(f.t, f.plane.Client, f.ns, func(e corev1.Event) string { return e.Reason })
 }
 
 func (f *fixture) createNamespace(name string) {

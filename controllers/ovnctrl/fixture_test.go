@@ -4,18 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log"
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
@@ -23,6 +19,7 @@ import (
 	"github.com/netclaim/netclaim/config/crd"
 	"github.com/netclaim/netclaim/controllers/controllertest"
 	"github.com/netclaim/netclaim/controllers/ovnctrl"
+	"github.com/netclaim/netclaim/internal/ctrltest"
 	"github.com/netclaim/netclaim/internal/testkit"
 	"github.com/netclaim/netclaim/internal/transport"
 	"github.com/netclaim/netclaim/ovn"
@@ -31,18 +28,13 @@ import (
 	"github.com/netclaim/netclaim/ovn/ovntest"
 )
 
-var (
-	plane = &controllertest.ControlPlane{CRDs: crd.FS, AddToScheme: v1.AddToScheme}
-	// user has the role that we ship.
-	user     *rest.Config
-	makeUser sync.Once
-)
+var plane = &controllertest.ControlPlane{CRDs: crd.FS, AddToScheme: v1.AddToScheme}
 
 func TestMain(m *testing.M) {
-	m.Run()
-	if err := plane.Stop(); err != nil {
-		log.Print(err)
+	if ovntest.Installed() != nil {
+		testkit.Skip("^Example$")
 	}
+	ctrltest.Main(m, plane)
 }
 
 type object interface {
@@ -70,13 +62,12 @@ func setup(t *testing.T) *fixture {
 func newFixture(t *testing.T, opts ovntest.Options) *fixture {
 	server := ovntest.Start(t, opts)
 	plane.Require(t)
-	makeUser.Do(func() { user = plane.User(t, testkit.Read(t, "../../config/rbac/ovn/role.yaml")).Config() })
 	// A busy machine must not look like a frozen server.
 	return &fixture{Server: server, t: t, ns: plane.Namespace(t), opts: ovnctrl.Options{Instance: "test"}, db: northbound.Options{Timeout: time.Minute}}
 }
 
 func (f *fixture) controller() controllertest.Controller {
-	config := rest.CopyConfig(user)
+	config := ctrltest.ShippedUser(f.t, plane, "ovn/role.yaml")
 	config.Wrap(f.wrap)
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
 		return transport.Func(func(r *http.Request) (*http.Response, error) {
@@ -241,13 +232,8 @@ func (f *fixture) ready(objects ...object) {
 	controllertest.Eventually(f.t, func() error { return f.areReady(objects...) })
 }
 
-func (f *fixture) areGone(objects ...object) error {
-	for _, obj := range objects {
-		if err := plane.Client.Get(f.t.Context(), client.ObjectKeyFromObject(obj), obj); !apierrors.IsNotFound(err) {
-			return fmt.Errorf("%s is still there, with %+v (%w)", obj.GetName(), *obj.ResourceStatus(), err)
-		}
-	}
-	return nil
+func (f *fixture) areGone(objs ...object) error {
+	return ctrltest.AreGone(f.t.Context(), plane.Client, objs...)
 }
 
 func (f *fixture) gone(objects ...object) {

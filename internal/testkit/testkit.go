@@ -3,6 +3,7 @@ package testkit
 
 import (
 	"errors"
+	"flag"
 	"os"
 	"path/filepath"
 	"strings"
@@ -22,6 +23,14 @@ func PeerData(t testing.TB, path ...string) string {
 		t.Skip("set NETCLAIM_PEER_DATA to a folder with the peers' files; see docs/testing.md")
 	}
 	return filepath.Join(root, filepath.Join(path...))
+}
+
+// Skip has the tests and examples that match a pattern skipped, as well as those
+// that the command line names. Call it from TestMain.
+func Skip(pattern string) {
+	flag.Parse()
+	skip := flag.Lookup("test.skip").Value
+	_ = skip.Set(strings.TrimPrefix(skip.String()+"|"+pattern, "|")) // a string flag takes any value
 }
 
 // Read returns a file's content or ends the test.

@@ -4,9 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"flag"
 	"fmt"
-	"log"
 	"net/netip"
 	"runtime"
 	"slices"
@@ -24,9 +22,7 @@ import (
 
 func TestMain(m *testing.M) {
 	if ovntest.Installed() != nil { // an example cannot skip itself
-		if err := flag.Set("test.skip", "^Example"); err != nil {
-			log.Fatal(err)
-		}
+		testkit.Skip("^Example")
 	}
 	m.Run()
 }

@@ -1,8 +1,6 @@
 package ovntest_test
 
 import (
-	"flag"
-	"log"
 	"os"
 	"testing"
 
@@ -12,9 +10,7 @@ import (
 
 func TestMain(m *testing.M) {
 	if ovntest.Installed() != nil { // an example cannot skip itself
-		if err := flag.Set("test.skip", "^Example"); err != nil {
-			log.Fatal(err)
-		}
+		testkit.Skip("^Example")
 	}
 	m.Run()
 }
