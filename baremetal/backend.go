@@ -10,6 +10,9 @@ import (
 // ErrNotYet means that a BMC has accepted a change that does not show yet.
 var ErrNotYet = errors.New("the BMC has not finished")
 
+// ErrUnauthorized means that a BMC does not accept the administrator's credentials.
+var ErrUnauthorized = errors.New("the BMC refuses the credentials")
+
 // A Backend stands between tenants and BMCs; package redfish has one. Its
 // methods are safe for concurrent use, and its errors and reports hold neither
 // a BMC's address nor its credentials.
@@ -30,8 +33,9 @@ type Access struct {
 	Username, PasswordHash string
 	// BMC is zero while it cannot be used; the credentials are then still known.
 	BMC BMC
-	// Report, if set, is told when the BMC starts to refuse our credentials,
-	// and with nil when it accepts them again. It must not block.
+	// Report, if set, is told when the BMC can no longer be reached or trusted,
+	// or with [ErrUnauthorized] when it starts to refuse our credentials. It gets
+	// nil when that ends, and must not block.
 	Report func(error)
 }
 

@@ -12,10 +12,12 @@ import (
 	"syscall"
 
 	"github.com/stmcginnis/gofish/common"
+
+	"github.com/netclaim/netclaim/baremetal"
 )
 
 var (
-	errRefused   = errors.New("the BMC refuses the credentials")
+	errRefused   = baremetal.ErrUnauthorized
 	errElsewhere = errors.New("the BMC refers to another host")
 	errTooLarge  = fmt.Errorf("the BMC's reply exceeds %d bytes", maxReply)
 )
@@ -49,6 +51,13 @@ func describe(err error) error {
 		return errors.New("the BMC closed the connection")
 	}
 	return errors.New("the exchange with the BMC failed")
+}
+
+// outOfReach reports whether no trusted connection could be made. Unlike other
+// failures, a tenant's request cannot cause that.
+func outOfReach(err error) bool {
+	op, ok := errors.AsType[*net.OpError](err)
+	return ok && op.Op == "dial" && !errors.Is(err, context.Canceled) || is[*tls.CertificateVerificationError](err)
 }
 
 func is[E error](err error) bool {

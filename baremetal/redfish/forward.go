@@ -112,6 +112,8 @@ func (l *lease) failed(err error) *refusal {
 	case errors.Is(err, errRefused):
 		l.report(errRefused)
 		return badGateway
+	case outOfReach(err):
+		l.report(describe(err))
 	}
 	return &refusal{badGateway.status, badGateway.id, "The proxy cannot use the BMC: " + describe(err).Error() + "."}
 }

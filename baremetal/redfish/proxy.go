@@ -70,8 +70,9 @@ type lease struct {
 	cancel   context.CancelFunc
 	failures *rate.Limiter
 	inFlight atomic.Int32
-	// refused is what Report was last told.
-	refused atomic.Bool
+	// reported is the text of the error that Report was last told.
+	reportMu sync.Mutex
+	reported string
 	// saidPassword is set once the tenant has itself sent the BMC's password.
 	saidPassword atomic.Bool
 	sessions     []*session // oldest first, under the Proxy's lock
@@ -139,9 +140,17 @@ func (p *Proxy) Close() {
 	p.upstreams.closeAll()
 }
 
-// report passes on a change between refusal, which err is, and acceptance.
+// report passes on a change in what keeps us from the BMC, which may be nil.
 func (l *lease) report(err error) {
-	if refused := err != nil; l.refused.Swap(refused) != refused && l.Report != nil {
+	var text string
+	if err != nil {
+		text = err.Error()
+	}
+	l.reportMu.Lock()
+	defer l.reportMu.Unlock()
+	// A request may fail just after the grant's end, when nothing would clear that.
+	if text != l.reported && l.Report != nil && (err == nil || l.ctx.Err() == nil) {
+		l.reported = text
 		l.Report(err)
 	}
 }

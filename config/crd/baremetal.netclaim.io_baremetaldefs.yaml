@@ -211,6 +211,13 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              identities:
+                description: |-
+                  Identities are the system's address and the boot MAC address, but for one
+                  that another server had first. They decide among duplicates after a restart.
+                items:
+                  type: string
+                type: array
               lease:
                 description: Lease is the only record of who has the server.
                 properties:

@@ -49,9 +49,9 @@ func (b *Broker) admit(name string, lease *v1alpha1.Lease, bmc baremetal.BMC) {
 	}
 	b.backend.Grant(name, baremetal.Access{Username: username(lease), PasswordHash: lease.PasswordHash, BMC: bmc, Report: func(err error) {
 		if err != nil {
-			b.refusals.Store(name, err)
+			b.bmcErrors.Store(name, err)
 		} else {
-			b.refusals.Delete(name)
+			b.bmcErrors.Delete(name)
 		}
 		b.ledger.wakeServer(name)
 	}})

@@ -43,8 +43,8 @@ type Broker struct {
 	delivered sync.Map
 	// bundle is the CA bundle that was seen last.
 	bundle atomic.Pointer[string]
-	// refusals has the errors of BMCs that refuse our credentials.
-	refusals sync.Map
+	// bmcErrors has what the backend last reported of each server's BMC.
+	bmcErrors sync.Map
 }
 
 // NewBroker adds the kinds to the manager's scheme, and returns the Broker for

@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/netclaim/netclaim/conditions"
 	"github.com/netclaim/netclaim/internal/testkit"
 )
 
@@ -26,6 +27,37 @@ func TestARestartGivesNoTenantAMachineThatIsInQuarantine(t *testing.T) {
 	f.run()
 	f.await(p, "HostUnavailable")
 	f.awaitStatus(get(f, f.secretOf("s1")), "2", http.StatusBadGateway)
+}
+
+func TestARestartLeavesAMachineWithTheServerThatHadIt(t *testing.T) {
+	f := setup(t, 2)
+	process := f.run()
+	f.served(2)
+	older, inUse := f.server("s1"), f.server("s2")
+	f.await(inUse, "Leased")
+	process.Stop()
+
+	f.patch(older, fmt.Sprintf(`{"spec":{"bmc":{"address":%q}}}`, f.bmc.Address("2")))
+	f.patch(inUse, `{"spec":{"unschedulable":true}}`)
+	f.run()
+	f.await(older, "Duplicate", "s2")
+	f.awaitStatus(get(f, f.secretOf("s2")), "2", http.StatusOK)
+	f.awaitStatus(get(f, f.secretOf("s1")), "2", http.StatusBadGateway)
+}
+
+func TestABMCThatCannotBeReachedIsReportedOnItsServer(t *testing.T) {
+	f := setup(t, 1)
+	f.run()
+	f.served(1)
+	s, secret := f.server("s1"), get(f, f.secretOf("s1"))
+	f.patch(s, `{"spec":{"bmc":{"caBundle":null}}}`)
+	f.awaitStatus(secret, "1", http.StatusBadGateway)
+	f.await(s, "BMCError", "not trusted")
+	f.patch(s, fmt.Sprintf(`{"spec":{"bmc":{"caBundle":%q}}}`, f.bmc.BMC("1").CABundle))
+	f.await(s, "Leased")
+	f.bmc.Close()
+	f.until(s, func() bool { return f.status(secret, "1") == http.StatusBadGateway && !conditions.IsReady(s) })
+	f.await(s, "BMCError", "connection refused")
 }
 
 func TestAPoolWithoutThePasswordGetsNoVlan(t *testing.T) {

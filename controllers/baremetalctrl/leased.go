@@ -161,8 +161,11 @@ func (t *turn) conclude(pool *v1alpha1.Pooldef, err error) controllers.Outcome {
 		return *t.fault
 	}
 	lease.Problem = nil
-	if refusal, ok := t.broker.refusals.Load(t.def.Name); ok {
-		return watched("BMCUnauthorized", "%v in Secret %s", refusal, t.def.Spec.BMC.CredentialsName)
+	if stored, ok := t.broker.bmcErrors.Load(t.def.Name); ok {
+		if err := stored.(error); !errors.Is(err, baremetal.ErrUnauthorized) {
+			return watched("BMCError", "%v; check spec.bmc", err)
+		}
+		return watched("BMCUnauthorized", "%v in Secret %s", stored, t.def.Spec.BMC.CredentialsName)
 	}
 	if pool == nil {
 		return watched("PoolGone", "pool %s is gone; the server is released once its BareMetalHost is idle", poolOf(lease.Loan))

@@ -43,11 +43,10 @@ func newLedger(namespace string) *ledger {
 	}
 }
 
-// load enters servers so that among twins the one that had the identity keeps
-// it, and else the older wins.
+// load enters servers so that, of twins with the same right, the older wins.
 func (l *ledger) load(all []server) {
 	slices.SortFunc(all, func(a, b server) int {
-		return cmp.Or(cmp.Compare(a.standing, b.standing), a.created.Compare(b.created), strings.Compare(a.name, b.name))
+		return cmp.Or(a.created.Compare(b.created), strings.Compare(a.name, b.name))
 	})
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -121,6 +120,16 @@ func (l *ledger) lookup(name string) (s server, rival, field string) {
 		rival, field = l.twins.rival(known)
 	}
 	return s, rival, field
+}
+
+// owned returns what a server's status is to record of its identities.
+func (l *ledger) owned(name string) []string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if s := l.servers[name]; s != nil {
+		return l.twins.owned(s)
+	}
+	return nil
 }
 
 // set is the one place where a server changes.

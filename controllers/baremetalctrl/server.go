@@ -2,6 +2,7 @@ package baremetalctrl
 
 import (
 	"maps"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -20,7 +21,8 @@ type server struct {
 	created, seen time.Time
 	labels        labels.Set
 	identities    [2]identity
-	standing      standing
+	// recorded are the identities in its status.
+	recorded []string
 	// ready is its condition. open means that, twins aside, it may be lent.
 	ready, open bool
 	lease       *v1alpha1.Lease
@@ -41,7 +43,7 @@ type offer struct {
 func digest(def *v1alpha1.Baremetaldef) server {
 	s := server{
 		name: def.Name, version: def.ResourceVersion, uid: def.UID, created: def.CreationTimestamp.Time, seen: time.Now(),
-		labels: maps.Clone(def.Labels), ready: conditions.IsReady(def), standing: standingOf(def),
+		labels: maps.Clone(def.Labels), ready: conditions.IsReady(def), recorded: slices.Clone(def.Status.Identities),
 		lease: def.Status.Lease.DeepCopy(), quarantine: baremetal.QuarantineOf(def).DeepCopy(),
 	}
 	s.open = s.ready && !s.taken() && !def.Spec.Unschedulable && def.DeletionTimestamp == nil

@@ -36,7 +36,7 @@ func (r *BaremetaldefReconciler) sync(ctx context.Context, def *v1alpha1.Baremet
 		return kubernetesError(err)
 	}
 	t.broker.admit(def.Name, def.Status.Lease, t.bmc)
-	def.Status.Quarantine = baremetal.QuarantineOf(def)
+	def.Status.Quarantine, def.Status.Identities = baremetal.QuarantineOf(def), r.Broker.ledger.owned(def.Name)
 	defer func() { def.Status.Phase = baremetal.PhaseOf(def) }()
 	switch baremetal.PhaseOf(def) {
 	case v1alpha1.Leased:

@@ -1,12 +1,8 @@
 package baremetalctrl
 
 import (
+	"cmp"
 	"slices"
-
-	"k8s.io/apimachinery/pkg/api/meta"
-
-	"github.com/netclaim/netclaim/baremetal/api/v1alpha1"
-	"github.com/netclaim/netclaim/conditions"
 )
 
 const (
@@ -15,44 +11,38 @@ const (
 	duplicate    = "Duplicate"
 )
 
-// A standing is what a server's status tells a new broker of its right to its
-// identities. The lowest is the best.
-type standing uint8
-
-const (
-	undisputed standing = iota
-	// A server that is not Ready for another reason may yet be a duplicate.
-	unready
-	unchecked
-	refused
-)
-
-func standingOf(def *v1alpha1.Baremetaldef) standing {
-	switch ready := meta.FindStatusCondition(def.Status.Conditions, conditions.Ready); {
-	case ready != nil && ready.Reason == duplicate:
-		return refused
-	case ready == nil || ready.ObservedGeneration != def.Generation:
-		return unchecked
-	case !conditions.IsReady(def):
-		return unready
-	}
-	return undisputed
-}
-
 // An identity is a value that only one server may have.
 type identity struct{ field, value string }
 
 // twins lists the servers that have each identity, in the order they came.
 type twins map[identity][]*server
 
-// owner returns the first that is taken, or else the first. Thus an edit never
-// pushes aside a machine that is in use.
+// owner prefers a server that is taken, then one whose status has the identity,
+// and then the first. Thus no edit or restart pushes aside a machine in use.
 func (t twins) owner(id identity) *server {
-	all := t[id]
-	if len(all) == 0 {
+	if len(t[id]) == 0 {
 		return nil
 	}
-	return all[max(0, slices.IndexFunc(all, (*server).taken))]
+	rank := func(s *server) (rank int) {
+		if !s.taken() {
+			rank += 2
+		}
+		if !slices.Contains(s.recorded, id.value) {
+			rank++
+		}
+		return rank
+	}
+	return slices.MinFunc(t[id], func(a, b *server) int { return cmp.Compare(rank(a), rank(b)) })
+}
+
+// owned returns the values of the identities that s owns.
+func (t twins) owned(s *server) (values []string) {
+	for _, id := range s.identities {
+		if t.owner(id) == s {
+			values = append(values, id.value)
+		}
+	}
+	return values
 }
 
 // rival returns the server that owns one of s's identities in its place.

@@ -121,6 +121,10 @@ type BaremetaldefStatus struct {
 	// Quarantine says why the server waits for an administrator.
 	Quarantine *Quarantine `json:"quarantine,omitempty"`
 
+	// Identities are the system's address and the boot MAC address, but for one
+	// that another server had first. They decide among duplicates after a restart.
+	Identities []string `json:"identities,omitempty"`
+
 	// Conditions has Ready.
 	// +listType=map
 	// +listMapKey=type

@@ -123,6 +123,11 @@ func (in *BaremetaldefStatus) DeepCopyInto(out *BaremetaldefStatus) {
 		*out = new(Quarantine)
 		**out = **in
 	}
+	if in.Identities != nil {
+		in, out := &in.Identities, &out.Identities
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
 	if in.Conditions != nil {
 		in, out := &in.Conditions, &out.Conditions
 		*out = make([]v1.Condition, len(*in))
