@@ -53,6 +53,7 @@ Only the leader serves the proxy, and /readyz passes only while it does.`,
 		case opts.ProxyAddress == "" || certFile == "" || keyFile == "":
 			return errors.New("--proxy-address, --proxy-cert and --proxy-key are required: tenants reach their BMCs through the proxy, over TLS")
 		}
+		r.namespace = cmp.Or(os.Getenv("POD_NAMESPACE"), opts.Namespace)
 		if err := opts.Validate(); err != nil {
 			return err
 		}

@@ -77,9 +77,9 @@ func TestOnlyTheLeaderServesTheProxyAndIsReady(t *testing.T) {
 		defer listener.Close()
 		return listener.Addr().String()
 	}
-	start := func(proxy, probes string) (stop func()) {
+	start := func(proxy, probes, flag, variable string) (stop func()) {
 		cmd, out := netclaim(t, "run baremetal --leader-elect --zap-log-level=debug --proxy-address=localhost --proxy-bind-address="+proxy+
-			" --health-probe-bind-address="+probes+files, "KUBECONFIG="+path, "POD_NAMESPACE=inventory")
+			" --health-probe-bind-address="+probes+files+flag, "KUBECONFIG="+path, "POD_NAMESPACE="+variable)
 		testkit.Must(t, cmd.Start())
 		return func() {
 			if err := errors.Join(cmd.Process.Signal(syscall.SIGTERM), cmd.Wait()); err != nil || t.Failed() || strings.Contains(out.String(), redfishtest.Password) {
@@ -108,12 +108,12 @@ func TestOnlyTheLeaderServesTheProxyAndIsReady(t *testing.T) {
 
 	func() {
 		proxy, probes := freePort(), freePort()
-		defer start(proxy, probes)()
+		defer start(proxy, probes, " --namespace=inventory", "")()
 		answers("http://"+probes+"/readyz", http.StatusOK)
 		answers("https://"+proxy+"/redfish/v1/Managers", http.StatusOK)
 
 		probes = freePort()
-		defer start(freePort(), probes)()
+		defer start(freePort(), probes, "", "inventory")()
 		answers("http://"+probes+"/healthz", http.StatusOK)
 		answers("http://"+probes+"/readyz", http.StatusInternalServerError)
 	}()
