@@ -9,6 +9,7 @@ import (
 	"go4.org/netipx"
 
 	"github.com/netclaim/netclaim/ipam"
+	"github.com/netclaim/netclaim/ipam/api/v1alpha1"
 )
 
 // Conflict returns [ipam.ErrAllocated] if an older IPAddress of the same
@@ -36,10 +37,15 @@ func (b *Book) storedAt(name Name) netip.Addr {
 // contested returns why a name that has no IPAddress cannot have a certain
 // address of a known pool. Whoever may write a claim may write its record.
 func (b *Book) contested(name Name, at Holding) error {
-	if others := b.others(name, at); len(others) > 0 {
-		return allocated(at.Addr, others[0])
+	own, others := b.accounts[at.Pool], b.others(name, at)
+	if i := slices.IndexFunc(others, func(h holder) bool { return h.role == stored }); i >= 0 {
+		return allocated(at.Addr, others[i])
 	}
-	own := b.accounts[at.Pool]
+	// A claim has its fixed address on record only once nobody else had it.
+	granted := own.pool.fixed[name] == at.Addr && b.holdings[holder{name, recorded}].Addr == at.Addr
+	if i := slices.IndexFunc(others, b.credible); i >= 0 && !granted {
+		return fmt.Errorf("%w by that claim's annotation %s", allocated(at.Addr, others[i]), v1alpha1.AddressAnnotation)
+	}
 	for _, h := range b.network(own, "").holders(at.Addr) {
 		switch key := PoolKey(h.name); {
 		case h.role != reserved:
@@ -50,6 +56,20 @@ func (b *Book) contested(name Name, at Holding) error {
 		}
 	}
 	return nil
+}
+
+// credible reports whether a machine may have the address on a claim's record:
+// the claim's pool covers it, and no IPAddress says otherwise.
+func (b *Book) credible(h holder) bool {
+	if _, chosen := b.unseen[h.name]; chosen {
+		return true
+	}
+	record, existing := b.holdings[h], b.holdings[holder{h.name, stored}]
+	if existing.Pool == record.Pool && existing.Addr.IsValid() && !existing.Cooling {
+		return existing.Addr == record.Addr
+	}
+	p := b.accounts[record.Pool].pool
+	return p != nil && (p.Err != nil || p.Contains(record.Addr))
 }
 
 func allocated(addr netip.Addr, to holder) error {
