@@ -27,12 +27,16 @@ type installer struct {
 	home  string
 }
 
-func newInstaller(t *testing.T) installer {
+func needInstallers(t *testing.T) {
 	_, noHelm := exec.LookPath("helm")
 	_, noKustomize := exec.LookPath("kustomize")
 	if err := errors.Join(noHelm, noKustomize); err != nil && os.Getenv("NETCLAIM_REAL") != "1" {
 		t.Skipf("%v; `make test` gets them", err)
 	}
+}
+
+func newInstaller(t *testing.T) installer {
+	needInstallers(t)
 	in := installer{t, &controllertest.ControlPlane{}, t.TempDir()}
 	t.Cleanup(func() { testkit.Must(t, in.plane.Stop()) })
 	in.plane.Require(t)
@@ -98,7 +102,7 @@ func TestTheChartAndTheBasesInstallEveryDomainAndLeaveTheCRDs(t *testing.T) {
 	_, err = in.try(nil, install+" --dry-run=client")
 	testkit.Fails(t, err, nil, "--set instance=NAME")
 
-	in.run(nil, install+" --set instance=7 --set netbox.instance=netbox-operator --set ovn.replicas=2")
+	in.run(nil, install+" --set-string instance=7 --set netbox.instance=netbox-operator --set ovn.replicas=2")
 	in.checkDeployments(len(groups))
 	testkit.Contains(t, string(in.run(nil, "kubectl get -n netclaim deployment/netclaim-netbox -o yaml")), "--instance=netbox-operator", "replicas: 1")
 	testkit.Contains(t, string(in.run(nil, "kubectl get -n netclaim deployment/netclaim-ovn -o yaml")), "--instance=7", "replicas: 2")
@@ -115,4 +119,25 @@ func TestTheChartAndTheBasesInstallEveryDomainAndLeaveTheCRDs(t *testing.T) {
 		in.run(in.run(nil, "kustomize build config/kustomize/"+domain), "kubectl apply -f -")
 	}
 	in.checkDeployments(len(groups))
+}
+
+func TestTheChartRefusesValuesThatItWouldMisread(t *testing.T) {
+	needInstallers(t)
+	in := installer{T: t, home: t.TempDir()}
+	const render = "helm template netclaim config/chart --set netbox.enabled=true --values -"
+	for values, want := range map[string]string{
+		`{instance: a, netbox: {namespace: shop}}`:         "'namespace' not allowed",
+		`{instance: a, namespaces: [shop]}`:                "'namespaces' not allowed",
+		`{instance: a, defaults: {namespaces: [shop]}}`:    "namespaces",
+		`{instance: a, netbox: {namespaces: shop}}`:        "want array",
+		`{instance: a, netbox: {namespaces: [""]}}`:        "/netbox/namespaces/0",
+		`{instance: 20270104}`:                             "want string",
+		`{instance: a, image: {tag: 1.10}}`:                "want string",
+		`{instance: a, image: {repository: "r.io/nc:v1"}}`: "/image/repository",
+	} {
+		_, err := in.try([]byte(values), render)
+		testkit.Fails(t, err, nil, want)
+	}
+	out := string(in.run([]byte(`{instance: a, image: {repository: "r.io:5000/nc"}, netbox: {namespaces: [Shop, " billing", shop]}}`), render))
+	testkit.Contains(t, out, `"--namespaces=shop,billing"`, `namespace: "billing"`, "r.io:5000/nc:v")
 }

@@ -39,7 +39,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: netclaim
-          image: {{ printf "%s:%s" .root.Values.image.repository (.root.Values.image.tag | default .root.Chart.AppVersion | toString) | quote }}
+          image: {{ printf "%s:%s" .root.Values.image.repository (.root.Values.image.tag | default .root.Chart.AppVersion) | quote }}
           args:
             - run
             - {{ .name }}
@@ -47,7 +47,7 @@ spec:
             - --metrics-bind-address=:8080
             - --metrics-secure
             {{- if has .name (list "netbox" "floatingip" "ovn") }}
-            - {{ .values.instance | default .root.Values.instance | required (printf "%s needs a name for this cluster: --set instance=NAME" .name) | toString | printf "--instance=%s" | quote }}
+            - {{ .values.instance | default .root.Values.instance | required (printf "%s needs a name for this cluster: --set instance=NAME" .name) | printf "--instance=%s" | quote }}
             {{- end }}
             {{- with .values.namespaces }}
             - {{ join "," . | printf "--namespaces=%s" | quote }}

@@ -38,7 +38,7 @@ metadata:
 {{- end }}
 {{- end }}
 {{- range .namespaces }}
-{{- include "netclaim.grant" (merge (dict "kind" "Role" "name" $.account "in" (toString .) "rules" $local) $) }}
+{{- include "netclaim.grant" (merge (dict "kind" "Role" "name" $.account "in" . "rules" $local) $) }}
 {{- end }}
 {{- end }}
 

@@ -7,6 +7,11 @@
 {{- if and $domain.values.namespaces (not (has $name (list "netbox" "floatingip"))) }}
 {{- fail (printf "%s must see all namespaces; only netbox and floatingip take a list" $name) }}
 {{- end }}
+{{- $namespaces := list }}
+{{- range $domain.values.namespaces }}
+{{- $namespaces = trim . | lower | append $namespaces | uniq }}
+{{- end }}
+{{- $_ := set $domain.values "namespaces" $namespaces }}
 {{- include "netclaim.rbac" $domain }}
 {{- include "netclaim.deployment" $domain }}
 {{- end }}
