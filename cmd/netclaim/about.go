@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -28,8 +29,16 @@ func crdsCommand() *cobra.Command {
 		Short:     "Print the CRDs of some domains, or of all",
 		Example:   "  netclaim crds netbox | kubectl apply -f -",
 		ValidArgs: domains,
-		Args:      cobra.OnlyValidArgs,
-		RunE: func(cmd *cobra.Command, chosen []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
+			var chosen []string
+			for _, arg := range args {
+				for domain := range strings.SplitSeq(arg, ",") {
+					if domain = strings.ToLower(strings.TrimSpace(domain)); groups[domain] == "" {
+						return fmt.Errorf("there is no domain %q; choose from %s", domain, strings.Join(domains, ", "))
+					}
+					chosen = append(chosen, domain)
+				}
+			}
 			return fs.WalkDir(crd.FS, ".", func(name string, file fs.DirEntry, err error) error {
 				wanted := slices.ContainsFunc(chosen, func(domain string) bool { return strings.HasPrefix(name, groups[domain]+"_") })
 				if err != nil || file.IsDir() || len(chosen) > 0 && !wanted {
@@ -45,18 +54,33 @@ func crdsCommand() *cobra.Command {
 	}
 }
 
+func version() string {
+	module := "(devel)"
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		module = info.Main.Version
+	}
+	return fmt.Sprintf("%s %s %s/%s", module, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+}
+
 func versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "version",
 		Short: "Print the version, which Go takes from the module or the checkout",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			version := "(devel)"
-			if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-				version = info.Main.Version
-			}
-			_, err := fmt.Fprintf(cmd.OutOrStdout(), "netclaim %s %s %s/%s\n", version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			_, err := fmt.Fprintln(cmd.OutOrStdout(), "netclaim", version())
 			return err
 		},
+	}
+}
+
+// addCompletion adds cobra's command. Left to itself, that answers an unknown
+// shell with success and its help, which the caller then runs as a script.
+func addCompletion(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	completion, _, _ := root.Find([]string{"completion"})
+	completion.Args = cobra.ArbitraryArgs
+	completion.RunE = func(*cobra.Command, []string) error {
+		return errors.New("say which shell: bash, zsh, fish or powershell")
 	}
 }

@@ -17,10 +17,13 @@ func main() {
 	root := &cobra.Command{
 		Use:           "netclaim",
 		Short:         "Controllers that hand out network resources on Kubernetes",
+		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
 	root.AddCommand(runCommand(), statusCommand(), whoisCommand(), crdsCommand(), versionCommand())
+	root.SetVersionTemplate("netclaim {{.Version}}\n")
+	addCompletion(root)
 	if err := root.ExecuteContext(signals.SetupSignalHandler()); err != nil {
 		fmt.Fprintln(os.Stderr, "netclaim:", err)
 		os.Exit(1)

@@ -28,6 +28,10 @@ var clusterAPISources = []source{
 func (inv *Inventory) addPool(ref Ref, obj metav1.Object, spec v1alpha1.PoolSpec, status v1alpha1.PoolStatus) {
 	inv.check(ref, obj, status.Conditions)
 	inv.hold(ref, "gateway", spec.Gateway)
+	for _, fixed := range spec.FixedAddresses {
+		inv.hold(ref, "fixed for claim "+Ref{Namespace: fixed.Namespace, Name: fixed.ClaimName}.String(), fixed.Address)
+	}
+	inv.hold(ref, "excluded from the pool", spec.ExcludedAddresses...)
 	if inv.hold(ref, "pool", spec.Addresses...); spec.NetBox != nil {
 		inv.hold(ref, "pool in NetBox", spec.NetBox.Prefix)
 	}

@@ -27,7 +27,7 @@ var egressSources = []source{
 	}),
 	from(corev1.SchemeGroupVersion, "Namespace", "namespaces", clusterWide, func(inv *Inventory, ref Ref, o *corev1.Namespace) {
 		pool := strings.ToLower(strings.TrimSpace(o.Annotations[egress.NamespaceAnnotation]))
-		if pool != "" && !slices.ContainsFunc(all[v1alpha1.EgressIPAM](inv), func(o v1alpha1.EgressIPAM) bool { return o.Name == pool }) {
+		if pool != "" && !inv.unread["EgressIPAM"] && !slices.ContainsFunc(all[v1alpha1.EgressIPAM](inv), func(o v1alpha1.EgressIPAM) bool { return o.Name == pool }) {
 			inv.NotReady = append(inv.NotReady, Trouble{ref, egress.ReasonPoolNotFound, fmt.Sprintf("there is no EgressIPAM %q", pool)})
 		}
 		addrs, _ := egress.ParseAddresses(o.Annotations[egress.NamespaceAssociationAnnotation]) // its pool reports a bad one

@@ -62,10 +62,14 @@ type Holding struct {
 type Inventory struct {
 	Pools    []usage.Pool `json:"pools"`
 	NotReady []Trouble    `json:"notReady"`
+	// Incomplete says that some kind could not be read.
+	Incomplete bool `json:"incomplete,omitempty"`
 
 	holdings []Holding
 	// lists has each kind's resources, by their type.
 	lists map[reflect.Type]any
+	// unread has the kinds that could not be read.
+	unread map[string]bool
 }
 
 // A Getter returns the JSON at a path of the Kubernetes API.
@@ -73,6 +77,7 @@ type Getter func(ctx context.Context, path string) ([]byte, error)
 
 // A source is one kind. Decode returns what adds its resources.
 type source struct {
+	kind   string
 	path   func(namespace string) string
 	decode func([]byte) (func(*Inventory), error)
 }
@@ -86,6 +91,7 @@ func from[T any, P interface {
 	metav1.Object
 }](version schema.GroupVersion, kind, resource string, s scope, add func(*Inventory, Ref, P)) source {
 	return source{
+		kind: kind,
 		path: func(namespace string) string {
 			root := map[bool]string{true: "/api", false: "/apis"}[version.Group == ""]
 			if s == clusterWide || namespace == "" {
@@ -107,6 +113,18 @@ func from[T any, P interface {
 	}
 }
 
+// isAbsent asks discovery whether a kind is not installed. Kubernetes checks
+// rights first, so a list does not tell those who have none.
+func (s source) isAbsent(ctx context.Context, get Getter) bool {
+	version, resource := path.Split(s.path(""))
+	data, err := get(ctx, path.Clean(version))
+	var served metav1.APIResourceList
+	if err != nil || json.Unmarshal(data, &served) != nil {
+		return apierrors.IsNotFound(err)
+	}
+	return !slices.ContainsFunc(served.APIResources, func(r metav1.APIResource) bool { return r.Name == resource })
+}
+
 // Take lists all kinds at once, the namespaced ones only within namespace if it
 // is set. Kinds that are not installed are skipped. With an error, it still
 // returns what could be read.
@@ -120,6 +138,9 @@ func Take(ctx context.Context, get Getter, namespace string) (*Inventory, error)
 			if err == nil {
 				adders[i], err = s.decode(data)
 			}
+			if apierrors.IsForbidden(err) && s.isAbsent(ctx, get) {
+				return
+			}
 			if err != nil && !apierrors.IsNotFound(err) {
 				errs[i] = fmt.Errorf("listing %s: %w", path.Base(s.path("")), err)
 			}
@@ -127,9 +148,11 @@ func Take(ctx context.Context, get Getter, namespace string) (*Inventory, error)
 	}
 	reading.Wait()
 
-	inv := &Inventory{Pools: []usage.Pool{}, NotReady: []Trouble{}, lists: map[reflect.Type]any{}}
+	inv := &Inventory{Pools: []usage.Pool{}, NotReady: []Trouble{}, lists: map[reflect.Type]any{}, unread: map[string]bool{}}
 	for i, add := range adders {
-		if add != nil && errs[i] == nil {
+		if errs[i] != nil {
+			inv.Incomplete, inv.unread[sources[i].kind] = true, true
+		} else if add != nil {
 			add(inv)
 		}
 	}

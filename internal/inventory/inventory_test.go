@@ -106,6 +106,30 @@ func TestAKindThatCannotBeReadIsAnErrorBesideTheRest(t *testing.T) {
 	testkit.Equal(t, 7, len(inv.Pools))
 }
 
+func TestNothingIsConcludedFromAKindThatCannotBeRead(t *testing.T) {
+	inv, err := inventory.Take(t.Context(), func(ctx context.Context, url string) ([]byte, error) {
+		if url != "/api/v1/namespaces" {
+			return nil, errors.New("denied")
+		}
+		return everyDomain.get(ctx, url)
+	}, "")
+	testkit.Fails(t, err, nil, "listing egressipams")
+	var out strings.Builder
+	testkit.Must(t, inv.Print(&out))
+	testkit.Equal(t, "Only what could be read is shown.\n\n", out.String())
+}
+
+func TestWhoisSaysWhyAPoolKeepsAnAddressBack(t *testing.T) {
+	inv, err := inventory.Take(t.Context(), cluster{"ipam.netclaim.io globalippools": `{metadata: {name: vms}, spec: {addresses: [10.2.0.1-10.2.0.10],
+		excludedAddresses: [10.2.0.2], fixedAddresses: [{namespace: a, claimName: api, address: 10.2.0.99}]}}`}.get, "")
+	testkit.Must(t, err)
+	for addr, want := range map[string]string{"10.2.0.2": "excluded from the pool", "10.2.0.99": "fixed for claim a/api"} {
+		if got := inv.Whois(netip.MustParseAddr(addr)); len(got) == 0 || got[0].Role != want {
+			t.Errorf("%s: got %v, want %s", addr, got, want)
+		}
+	}
+}
+
 // BenchmarkTenThousandObjects is the work beyond the list calls.
 func BenchmarkTenThousandObjects(b *testing.B) {
 	var items strings.Builder

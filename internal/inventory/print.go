@@ -26,18 +26,21 @@ func bar(p usage.Pool) string {
 // Print writes the pools, and then what is not Ready, as tables.
 func (inv *Inventory) Print(out io.Writer) error {
 	t := newTable(out)
-	if len(inv.Pools) == 0 {
-		t.row("There are no pools.")
-	} else {
+	if inv.Incomplete {
+		t.row("Only what could be read is shown.")
+	}
+	if len(inv.Pools) > 0 {
 		t.row("KIND", "NAME", "OF", "USED", "SIZE", "USAGE")
+	} else if !inv.Incomplete {
+		t.row("There are no pools.")
 	}
 	for _, u := range inv.Pools {
 		t.row(u.Kind, refOf(u).String(), u.Of, number(u.Used), number(u.Size), bar(u))
 	}
-	if t.row(); len(inv.NotReady) == 0 {
-		t.row("Everything is Ready.")
-	} else {
+	if t.row(); len(inv.NotReady) > 0 {
 		t.row("NOT READY", "NAME", "REASON", "MESSAGE")
+	} else if !inv.Incomplete {
+		t.row("Everything is Ready.")
 	}
 	for _, n := range inv.NotReady {
 		t.row(n.Kind, n.String(), n.Reason, n.Message)
