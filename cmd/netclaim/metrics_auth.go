@@ -9,6 +9,7 @@ import (
 	"github.com/go-logr/logr"
 	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	authenticationclient "k8s.io/client-go/kubernetes/typed/authentication/v1"
 	authorizationclient "k8s.io/client-go/kubernetes/typed/authorization/v1"
@@ -33,8 +34,11 @@ func onlyAuthorized(config *rest.Config, httpClient *http.Client) (metricsserver
 	return func(log logr.Logger, next http.Handler) (http.Handler, error) {
 		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			status, err := reviewers{authentication.TokenReviews(), authorization.SubjectAccessReviews()}.review(r)
-			if err != nil {
+			switch {
+			case apierrors.IsForbidden(err):
 				log.Error(err, "Cannot check who asks for metrics; that needs the ClusterRole system:auth-delegator")
+			case err != nil && r.Context().Err() == nil:
+				log.Error(err, "Cannot check who asks for metrics")
 			}
 			if status != http.StatusOK {
 				http.Error(w, http.StatusText(status), status)

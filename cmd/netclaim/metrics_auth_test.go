@@ -3,9 +3,10 @@ package main
 import (
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 
-	"github.com/go-logr/logr"
+	"github.com/go-logr/logr/funcr"
 	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -32,12 +33,13 @@ func TestOnlyAllowedCallersGetTheMetrics(t *testing.T) {
 		return "Bearer " + token.Status.Token
 	}
 	scraper, other := bearer("scraper"), bearer("other")
+	var logged string
 	ask := func(config *rest.Config, authorization string) int {
 		httpClient, err := rest.HTTPClientFor(config)
 		testkit.Must(t, err)
 		filter, err := onlyAuthorized(config, httpClient)
 		testkit.Must(t, err)
-		handler, err := filter(logr.Discard(), http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusAccepted) }))
+		handler, err := filter(funcr.New(func(_, line string) { logged = line }, funcr.Options{}), http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusAccepted) }))
 		testkit.Must(t, err)
 		w, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/metrics", nil)
 		r.Header.Set("Authorization", authorization)
@@ -46,4 +48,12 @@ func TestOnlyAllowedCallersGetTheMetrics(t *testing.T) {
 	}
 	testkit.Equal(t, []int{401, 401, 403, 202}, []int{ask(plane.Config, ""), ask(plane.Config, "Bearer wrong"), ask(plane.Config, other), ask(plane.Config, scraper)})
 	testkit.Equal(t, 500, ask(plane.User(t, nil).Config(), scraper))
+	testkit.Contains(t, logged, "system:auth-delegator")
+
+	down := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) }))
+	defer down.Close()
+	testkit.Equal(t, 500, ask(&rest.Config{Host: down.URL}, scraper))
+	if strings.Contains(logged, "auth-delegator") || strings.Contains(logged, strings.TrimPrefix(scraper, "Bearer ")) {
+		t.Errorf("an outage is logged as %s", logged)
+	}
 }
