@@ -1,5 +1,6 @@
 // Command operator gives each VM, a kind of its own, an address from NetBox.
-// Apply crd.yaml, and set NETBOX_HOST and AUTH_TOKEN.
+// Apply crd.yaml, and set NETBOX_HOST, AUTH_TOKEN and INSTANCE: a name that no
+// other cluster on this NetBox has, or their VMs would share addresses.
 package main
 
 import (
@@ -11,6 +12,7 @@ import (
 
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/log/zap"
+	"sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/netclaim/netclaim/controllers"
 	"github.com/netclaim/netclaim/netbox"
@@ -23,11 +25,11 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	mgr, err := ctrl.NewManager(ctrl.GetConfigOrDie(), ctrl.Options{})
+	mgr, err := ctrl.NewManager(ctrl.GetConfigOrDie(), ctrl.Options{Metrics: server.Options{BindAddress: "0"}})
 	if err != nil {
 		log.Fatal(err)
 	}
-	if err := setup(mgr, backend); err != nil {
+	if err := setup(mgr, backend, os.Getenv("INSTANCE")); err != nil {
 		log.Fatal(err)
 	}
 	if err := mgr.Start(ctrl.SetupSignalHandler()); err != nil {
@@ -35,8 +37,8 @@ func main() {
 	}
 }
 
-func setup(mgr ctrl.Manager, backend netbox.Backend) error {
-	client, err := netbox.NewClient(backend, netbox.Options{Instance: "vm-operator"})
+func setup(mgr ctrl.Manager, backend netbox.Backend, instance string) error {
+	client, err := netbox.NewClient(backend, netbox.Options{Instance: instance})
 	if err = errors.Join(err, addToScheme(mgr.GetScheme())); err != nil {
 		return err
 	}

@@ -34,7 +34,7 @@ func TestAVMHasOneAddressWhereverTheOperatorCrashes(t *testing.T) {
 				Namespaces: []string{vm.Namespace},
 				Setup: func(mgr manager.Manager, wire func(http.RoundTripper) http.RoundTripper) error {
 					backend, err := netboxapi.New(sim.URL, netboxtest.Token, netboxapi.Options{WrapTransport: wire})
-					return errors.Join(err, setup(mgr, backend))
+					return errors.Join(err, setup(mgr, backend, "test"))
 				},
 			},
 			Steps: []controllertest.Step{{
