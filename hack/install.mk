@@ -32,5 +32,6 @@ $(INSTALLERS):
 	if command -v micromamba >/dev/null; then \
 	  micromamba create --yes --quiet --prefix $(@D) --override-channels --channel conda-forge kubernetes-helm=4.2.0 kustomize=5.8.1; \
 	else \
-	  GOBIN=$@ go install helm.sh/helm/v4/cmd/helm@v4.2.0 && GOBIN=$@ go install sigs.k8s.io/kustomize/kustomize/v5@v5.8.1; \
+	  export GOBIN=$@.partial && go install helm.sh/helm/v4/cmd/helm@v4.2.0 && \
+	  go install sigs.k8s.io/kustomize/kustomize/v5@v5.8.1 && mv $$GOBIN $@; \
 	fi

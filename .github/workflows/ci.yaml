@@ -11,11 +11,14 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 45
     # The real OVN and OpenStack are Debian's, and the ping needs network namespaces.
+    # Without an init process, a server that has been stopped lingers as a zombie.
     container:
       image: golang:1.26-bookworm
-      options: --privileged
+      options: --privileged --init
     steps:
       - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
       - run: git config --global --add safe.directory "$PWD"
       - run: .ci/run
   release:
@@ -24,6 +27,8 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod
