@@ -88,6 +88,10 @@ func (p *provider) keep(ctx context.Context, claim *ipamv1.IPAddressClaim, pool 
 		return controllers.Pending() // it is being released, and its end brings the claim back
 	case released(address) && !reusable(address, pool):
 		return controllers.Waiting(allocationFailed, fmt.Sprintf("IPAddress %s of an earlier claim waits out the reuse delay, and no longer suits the pool; lower spec.reuseDelay to end that", address.Name)).After(0)
+	case released(address) && pool.NetBox != nil:
+		if outcome, ours := p.reclaimInNetBox(ctx, pool, address); !ours {
+			return outcome
+		}
 	}
 	if _, err := controllers.Patch(ctx, p.client, address, func() { attach(address, claim, pool) }); apierrors.IsNotFound(err) {
 		return controllers.Pending()

@@ -26,10 +26,8 @@ const twinCheck = 2 * time.Second
 func (p *provider) allocateInNetBox(ctx context.Context, claim *ipamv1.IPAddressClaim, pool *pool) controllers.Outcome {
 	name, c := client.ObjectKeyFromObject(claim), pool.link.current()
 	switch {
-	case c.pool != pool.Pool:
-		return controllers.Pending() // the pool's check wakes its claims
-	case c.err != nil:
-		return controllers.Waiting(poolNotReady, fmt.Sprintf("%s is not ready: %v", pool.Key, c.err)).After(0)
+	case !c.ready(pool):
+		return awaitCheck(c, pool)
 	case !controllerutil.ContainsFinalizer(claim, v1alpha1.ClaimFinalizer):
 		return controllers.Pending().After(lag)
 	}
@@ -38,6 +36,28 @@ func (p *provider) allocateInNetBox(ctx context.Context, claim *ipamv1.IPAddress
 		return p.refusal(pool, err)
 	}
 	return settle(c, pool, lease, p.create(ctx, claim, pool, lease))
+}
+
+// awaitCheck is the outcome for a claim until the pool's check wakes it.
+func awaitCheck(c check, pool *pool) controllers.Outcome {
+	if c.pool != pool.Pool {
+		return controllers.Pending()
+	}
+	return controllers.Waiting(poolNotReady, fmt.Sprintf("%s is not ready: %v", pool.Key, c.err)).After(0)
+}
+
+// reclaimInNetBox makes sure that a cooling IPAddress still has its address,
+// before a claim takes it back. A release may have got as far as NetBox, and
+// another claim may have the address by now.
+func (p *provider) reclaimInNetBox(ctx context.Context, pool *pool, address *ipamv1.IPAddress) (_ controllers.Outcome, ours bool) {
+	c := pool.link.current()
+	if !c.ready(pool) {
+		return awaitCheck(c, pool), false
+	}
+	if _, err := c.source.Keep(ctx, pool.Pool, c.inventory, leaseOf(client.ObjectKeyFromObject(address), address)); err != nil {
+		return p.refusal(pool, err), false
+	}
+	return controllers.Outcome{}, true
 }
 
 // keepInNetBox compares a claim's IPAddress with NetBox, once in each process

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -154,4 +155,22 @@ func TestABurstOfClaimsSharesItsNetBoxRequests(t *testing.T) {
 	if writes := f.Writes(); writes > n/4 {
 		t.Errorf("%d claims took %d writes to NetBox", n, writes)
 	}
+}
+
+// A release whose reply is lost leaves the same behind, if the delay is then raised.
+func TestACoolingAddressThatNetBoxGaveToAnotherIsNotTakenBack(t *testing.T) {
+	f := setupNetBox(t)
+	pool := f.pool(delayed(time.Hour))
+	f.run()
+	old := f.gets(f.claim("web"), "10.0.0.2")
+	f.delete(old)
+	f.gone(old)
+	f.Delete(netbox.Address, f.Objects(netbox.Address)[1].ID)
+	f.gets(f.claim("other"), "10.0.0.2")
+
+	again := f.claim("web")
+	f.says(again, "False AllocationFailed", "other")
+	f.patch(pool, `{"spec":{"reuseDelay":null}}`)
+	f.gets(again, "10.0.0.3")
+	f.wantHeld("10.0.0.2", "10.0.0.3")
 }
