@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/netclaim/netclaim/controllers/controllertest"
+	"github.com/netclaim/netclaim/internal/invariant"
 	"github.com/netclaim/netclaim/internal/testkit"
 	"github.com/netclaim/netclaim/ipam/api/v1alpha1"
 	"github.com/netclaim/netclaim/netbox"
@@ -24,7 +25,8 @@ func crashEachSource(t *testing.T, scenario func(f *fixture) controllertest.Scen
 				f := newFixture(t, inNetBox)
 				s := scenario(f)
 				s.Controller = f.controller()
-				return s
+				return invariant.Throughout(t, plane.Client, s, func() error { return invariant.ClusterAPI(t.Context(), plane.Client, f.Server, f.ns, gateway) },
+					invariant.ClusterAPIRules(f.ns)...)
 			})
 		})
 	}

@@ -87,9 +87,10 @@ func (p *ControlPlane) Stop() error {
 	return p.env.Stop()
 }
 
-// Restart stops the kube-apiserver of a started control plane, and returns once
-// a new one is healthy. The address, the users and the data stay.
-func (p *ControlPlane) Restart() error {
+// Restart stops the kube-apiserver of a started control plane, leaves it down
+// for a while, and returns once a new one is healthy. The address, the users and
+// the data stay.
+func (p *ControlPlane) Restart(down time.Duration) error {
 	server := p.env.ControlPlane.GetAPIServer()
 	// Stop removes the certificates, and so in the end their copy too.
 	kept, err := os.MkdirTemp("", "netclaim-apiserver")
@@ -99,10 +100,9 @@ func (p *ControlPlane) Restart() error {
 	if err := os.CopyFS(kept, os.DirFS(server.CertDir)); err != nil {
 		return errors.Join(err, os.RemoveAll(kept))
 	}
-	if err := server.Stop(); err != nil {
-		return errors.Join(err, os.RemoveAll(kept))
-	}
+	_ = server.Stop() // one that is slow to stop is killed, which is as good
 	server.CertDir = kept
+	time.Sleep(down)
 	return server.Start()
 }
 

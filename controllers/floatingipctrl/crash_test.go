@@ -11,6 +11,7 @@ import (
 	"github.com/netclaim/netclaim/controllers/floatingipctrl"
 	"github.com/netclaim/netclaim/floatingip"
 	"github.com/netclaim/netclaim/floatingip/api/v1beta1"
+	"github.com/netclaim/netclaim/internal/invariant"
 	"github.com/netclaim/netclaim/internal/testkit"
 )
 
@@ -18,6 +19,7 @@ import (
 // unchanged and, beside them, one address for each server.
 func crashFixture(t *testing.T) (f *fixture, check func(servers ...string)) {
 	f = simulated(t)
+	invariant.During(t, plane.Client, invariant.FloatingIPRules(f.ns)...)
 	f.server("stranger")
 	foreign := []floatingip.Address{
 		f.sim.AddAddress(f.public, f.ports["stranger"].ID, ""),
@@ -25,6 +27,7 @@ func crashFixture(t *testing.T) (f *fixture, check func(servers ...string)) {
 	}
 	return f, func(servers ...string) {
 		t.Helper()
+		testkit.Must(t, invariant.FloatingIP(t.Context(), plane.Client, f.sim, f.opts.Instance, f.ns))
 		if f.holds(append(servers, "", "stranger")...); !slices.Equal(foreign, f.addresses()[:2]) {
 			t.Errorf("foreign addresses have changed: %+v", f.addresses())
 		}

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/netclaim/netclaim/controllers/controllertest"
+	"github.com/netclaim/netclaim/internal/invariant"
 	"github.com/netclaim/netclaim/internal/testkit"
 	"github.com/netclaim/netclaim/netbox"
 )
@@ -22,7 +23,8 @@ func crashEachKind(t *testing.T, scenario func(f *fixture, k kind) controllertes
 				f := newFixture(t, plane)
 				s := scenario(f, k)
 				s.Controller = f.controller()
-				return s
+				return invariant.Throughout(t, plane.Client, s, func() error { return invariant.NetBox(t.Context(), plane.Client, f.Server, f.ns) },
+					invariant.NetBoxRules(f.ns)...)
 			})
 		})
 	}

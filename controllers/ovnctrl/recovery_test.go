@@ -16,6 +16,7 @@ import (
 
 	"github.com/netclaim/netclaim/controllers/controllertest"
 	"github.com/netclaim/netclaim/controllers/ovnctrl"
+	"github.com/netclaim/netclaim/internal/invariant"
 	"github.com/netclaim/netclaim/internal/testkit"
 	"github.com/netclaim/netclaim/internal/transport"
 	"github.com/netclaim/netclaim/ovn"
@@ -288,7 +289,10 @@ func TestACrashAfterAnyWriteLeavesNoDuplicateAndNoOrphan(t *testing.T) {
 		f := newFixture(t, ovntest.Options{})
 		theirs := f.strangers()
 		public, red, rt, a := f.everything()
-		return controllertest.Scenario{Controller: f.controller(), Steps: []controllertest.Step{{
+		inOrder := func() error {
+			return invariant.OVN(t.Context(), plane.Client, f.Server, f.opts.Instance, client.InNamespace(f.ns), client.MatchingLabels{"test": f.ns})
+		}
+		return invariant.Throughout(t, plane.Client, controllertest.Scenario{Controller: f.controller(), Steps: []controllertest.Step{{
 			Do:    func() { f.create(public, red, rt, a) },
 			Until: func() error { return f.areReady(public, red, rt, a) },
 			Check: func() {
@@ -300,6 +304,6 @@ func TestACrashAfterAnyWriteLeavesNoDuplicateAndNoOrphan(t *testing.T) {
 			Do:    func() { f.delete(a, rt, red, public) },
 			Until: func() error { return f.areGone(a, rt, red, public) },
 			Check: func() { testkit.Must(t, f.hasRows(theirs)) },
-		}}}
+		}}}, inOrder, invariant.OVNRules(f.ns)...)
 	})
 }
