@@ -21,7 +21,6 @@ import (
 
 	"github.com/netclaim/netclaim/baremetal/api/v1alpha1"
 	"github.com/netclaim/netclaim/baremetal/redfish"
-	"github.com/netclaim/netclaim/controllers"
 	"github.com/netclaim/netclaim/controllers/baremetalctrl"
 )
 
@@ -72,17 +71,17 @@ Only the leader serves the proxy, and /readyz passes only while it does.`,
 			v1alpha1.GroupVersion.WithKind("Baremetaldef"), v1alpha1.GroupVersion.WithKind("Pooldef"), v1alpha1.GroupVersion.WithKind("PoolUser"),
 		}
 		return r.run(cmd.Context(), cluster, baremetalctrl.LeaderElectionID, kinds, func(mgr manager.Manager) error {
-			return setupBaremetal(mgr, opts, bind, certificate)
+			return r.setupBaremetal(mgr, opts, bind, certificate)
 		})
 	}
 	return cmd
 }
 
-func setupBaremetal(mgr manager.Manager, opts baremetalctrl.Options, bind string, certificate *certwatcher.CertWatcher) error {
+func (r *runner) setupBaremetal(mgr manager.Manager, opts baremetalctrl.Options, bind string, certificate *certwatcher.CertWatcher) error {
 	if _, err := mgr.GetRESTMapper().RESTMapping(metal3.GroupVersion.WithKind("BareMetalHost").GroupKind()); meta.IsNoMatchError(err) {
 		return errors.New("the cluster has no CRD for BareMetalHost.metal3.io; install Metal3's baremetal-operator")
 	}
-	proxy := redfish.NewProxy(redfish.Options{WrapTransport: controllers.CountRequests("redfish")})
+	proxy := redfish.NewProxy(redfish.Options{WrapTransport: r.toBackend("redfish")})
 	var serving atomic.Bool
 	opts.Serve = func(ctx context.Context) error {
 		listener, err := net.Listen("tcp", bind)

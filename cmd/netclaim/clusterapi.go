@@ -13,7 +13,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/config"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	"github.com/netclaim/netclaim/controllers"
 	"github.com/netclaim/netclaim/controllers/clusterapictrl"
 	"github.com/netclaim/netclaim/ipam/api/v1alpha1"
 	"github.com/netclaim/netclaim/netbox"
@@ -37,14 +36,14 @@ Only GlobalIPPools in NetBox need settings; an IPPool has a Secret of its own.
 	cmd.Flags().StringVar(&opts.Namespace, "namespace", "", "serve only this namespace's IPPools, and no GlobalIPPool")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		collectAt(100) // a burst of claims is bound by the processor
-		opts.NetBox.WrapTransport = controllers.CountRequests("netbox")
+		opts.NetBox.WrapTransport = r.toBackend("netbox")
 		var backend netbox.Backend
 		if strings.TrimSpace(os.Getenv("NETBOX_HOST")+os.Getenv("AUTH_TOKEN")) != "" {
 			settings, err := loadNetBoxSettings()
 			if err != nil {
 				return err
 			}
-			if backend, err = settings.backend(); err != nil {
+			if backend, err = settings.backend(r); err != nil {
 				return err
 			}
 		}

@@ -11,7 +11,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	"github.com/netclaim/netclaim/controllers"
 	"github.com/netclaim/netclaim/controllers/floatingipctrl"
 	"github.com/netclaim/netclaim/floatingip"
 	"github.com/netclaim/netclaim/floatingip/api/v1beta1"
@@ -54,7 +53,7 @@ the variables of an openrc file:
 			r.metricsAddress, r.secureMetrics = metricsAddr, r.secureMetrics && flags.Changed("metrics-secure")
 		}
 		opts.Namespaces = r.namespaces
-		backend, err := connectNeutron(cmd.Context(), opts)
+		backend, err := r.connectNeutron(cmd.Context(), opts)
 		if err != nil {
 			return err
 		}
@@ -75,12 +74,12 @@ the variables of an openrc file:
 
 // connectNeutron fails for wrong settings. An outage is no reason to exit:
 // resources then report it, and recover.
-func connectNeutron(ctx context.Context, opts floatingipctrl.Options) (*neutron.Client, error) {
+func (r *runner) connectNeutron(ctx context.Context, opts floatingipctrl.Options) (*neutron.Client, error) {
 	settings, err := neutron.FromEnv(os.Getenv)
 	if err != nil {
 		return nil, err
 	}
-	settings.WrapTransport = controllers.CountRequests("neutron")
+	settings.WrapTransport = r.toBackend("neutron")
 	backend, err := neutron.New(settings)
 	if err != nil {
 		return nil, err

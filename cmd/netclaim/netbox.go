@@ -53,7 +53,7 @@ or config in / or the working directory:
 		if err != nil {
 			return err
 		}
-		backend, err := settings.backend()
+		backend, err := settings.backend(r)
 		if err != nil {
 			return err
 		}

@@ -14,7 +14,6 @@ import (
 	"github.com/robfig/cron/v3"
 	"github.com/subosito/gotenv"
 
-	"github.com/netclaim/netclaim/controllers"
 	"github.com/netclaim/netclaim/internal/transport"
 	"github.com/netclaim/netclaim/netbox/netboxapi"
 )
@@ -73,7 +72,7 @@ func readDotenv(folders []string) (map[string]string, error) {
 	return values, nil
 }
 
-func (s netboxSettings) backend() (*netboxapi.Client, error) {
+func (s netboxSettings) backend(r *runner) (*netboxapi.Client, error) {
 	https, err := strconv.ParseBool(strings.ToLower(s.HTTPS))
 	if err != nil {
 		return nil, fmt.Errorf("HTTPS_ENABLE is %q, and must be true or false", s.HTTPS)
@@ -85,7 +84,7 @@ func (s netboxSettings) backend() (*netboxapi.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return netboxapi.New(s.Host, s.Token, netboxapi.Options{TLS: config, WrapTransport: controllers.CountRequests("netbox")})
+	return netboxapi.New(s.Host, s.Token, netboxapi.Options{TLS: config, WrapTransport: r.toBackend("netbox")})
 }
 
 // nextCheck returns nil without a schedule. All resources get the same random

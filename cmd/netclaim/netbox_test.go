@@ -116,9 +116,18 @@ func TestTheCommandServesClaimsAsLeaderUnderTheShippedRoles(t *testing.T) {
 	sim.SetFault(nil)
 	says("is Ready")
 	testkit.Equal(t, 1, len(sim.Objects(netbox.Address)))
-	testkit.Must(t, plane.Client.Get(t.Context(), client.ObjectKey{Namespace: ns, Name: "9a39d07a.netbox.dev"}, &coordinationv1.Lease{}))
+	holder := func() string {
+		var lease coordinationv1.Lease
+		testkit.Must(t, plane.Client.Get(t.Context(), client.ObjectKey{Namespace: ns, Name: "9a39d07a.netbox.dev"}, &lease))
+		return *lease.Spec.HolderIdentity
+	}
+	if holder() == "" {
+		t.Error("no one holds the lease")
+	}
 
+	// It frees the lease, unless the signal cuts off its last event.
 	testkit.Must(t, errors.Join(cmd.Process.Signal(syscall.SIGTERM), cmd.Wait()))
+	testkit.Equal(t, strings.Contains(out.String(), "a write got no answer"), holder() != "")
 	if strings.Contains(out.String(), netboxtest.TokenV2) {
 		t.Error("the token is in the log")
 	}

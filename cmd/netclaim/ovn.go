@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -72,10 +73,26 @@ func ovnCommand(r *runner) *cobra.Command {
 			kinds = append(kinds, v1.GroupVersion.WithKind(string(kind)))
 		}
 		return r.run(cmd.Context(), cluster, ovnctrl.LeaderElectionID, kinds, func(mgr manager.Manager) error {
-			return errors.Join(ovnctrl.Setup(mgr, db, opts), mgr.AddReadyzCheck("northbound", func(*http.Request) error { return db.Ready() }))
+			return errors.Join(ovnctrl.Setup(mgr, guardedDatabase{db, &r.lease}, opts), mgr.AddReadyzCheck("northbound", func(*http.Request) error { return db.Ready() }))
 		})
 	}
 	return cmd
+}
+
+// A guardedDatabase sends its transactions through the lease.
+type guardedDatabase struct {
+	ovn.Backend
+	lease *lease
+}
+
+func (d guardedDatabase) Transact(ctx context.Context, tx ovn.Transaction) (err error) {
+	if refused := d.lease.write(func() bool {
+		err = d.Backend.Transact(ctx, tx)
+		return !errors.Is(err, ovn.ErrUnavailable)
+	}); refused != nil {
+		return fmt.Errorf("%w: %w", ovn.ErrUnavailable, refused)
+	}
+	return err
 }
 
 type northboundTLS struct{ ca, cert, key, serverName string }

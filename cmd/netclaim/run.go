@@ -7,6 +7,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"net/http"
 	"os"
 	"strings"
 
@@ -20,6 +21,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client/config"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/leaderelection"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/log/zap"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -37,6 +39,13 @@ type runner struct {
 	namespace string
 	// namespaces, if set, are the only ones served.
 	namespaces namespaceList
+	lease      lease
+}
+
+// toBackend is the WrapTransport option for a backend of that name.
+func (r *runner) toBackend(name string) func(http.RoundTripper) http.RoundTripper {
+	count := controllers.CountRequests(name)
+	return func(next http.RoundTripper) http.RoundTripper { return r.lease.guard(count(next)) }
 }
 
 func runCommand() *cobra.Command {
@@ -73,14 +82,15 @@ func runCommand() *cobra.Command {
 }
 
 // run serves until ctx ends. It first checks that the cluster has the kinds.
-func (r *runner) run(ctx context.Context, cluster *rest.Config, lease string, kinds []schema.GroupVersionKind, setup func(manager.Manager) error) error {
+func (r *runner) run(ctx context.Context, cluster *rest.Config, leaseName string, kinds []schema.GroupVersionKind, setup func(manager.Manager) error) error {
 	opts := manager.Options{
 		Scheme:                 runtime.NewScheme(),
 		Cache:                  cache.Options{DefaultTransform: cache.TransformStripManagedFields(), DefaultNamespaces: controllers.InNamespaces(r.namespaces...)},
 		Metrics:                metricsserver.Options{BindAddress: r.metricsAddress, SecureServing: r.secureMetrics},
 		HealthProbeBindAddress: r.probeAddress,
-		LeaderElection:         r.leaderElect,
-		LeaderElectionID:       lease,
+
+		LeaderElection: r.leaderElect, LeaderElectionID: leaseName, LeaderElectionResourceLockInterface: &r.lease,
+		LeaseDuration: new(leaseDuration), RenewDeadline: new(renewDeadline),
 	}
 	// In a pod the lease is in the service account's namespace.
 	if os.Getenv("KUBERNETES_SERVICE_HOST") == "" {
@@ -94,8 +104,15 @@ func (r *runner) run(ctx context.Context, cluster *rest.Config, lease string, ki
 	if !r.http2 {
 		opts.Metrics.TLSOpts = []func(*tls.Config){func(c *tls.Config) { c.NextProtos = []string{"http/1.1"} }}
 	}
-	mgr, err := manager.New(cluster, opts)
+	guarded := rest.CopyConfig(cluster)
+	guarded.Wrap(r.lease.guard)
+	mgr, err := manager.New(guarded, opts)
 	if err != nil {
+		return err
+	}
+	if r.lease.Interface, err = leaderelection.NewResourceLock(rest.CopyConfig(cluster), mgr, leaderelection.Options{
+		LeaderElection: r.leaderElect, LeaderElectionID: leaseName, LeaderElectionNamespace: opts.LeaderElectionNamespace, RenewDeadline: renewDeadline,
+	}); err != nil {
 		return err
 	}
 	for _, kind := range kinds {
@@ -108,5 +125,11 @@ func (r *runner) run(ctx context.Context, cluster *rest.Config, lease string, ki
 	if err := errors.Join(setup(mgr), mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping)); err != nil {
 		return err
 	}
-	return mgr.Start(ctx)
+	if err := mgr.Start(ctx); err != nil {
+		return err
+	}
+	if err := r.lease.handOver(); err != nil {
+		log.Log.Info("Leaving the leader lease to expire", "cause", err.Error())
+	}
+	return nil
 }

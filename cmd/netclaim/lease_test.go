@@ -1,0 +1,92 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"k8s.io/client-go/kubernetes/fake"
+	"k8s.io/client-go/tools/leaderelection/resourcelock"
+
+	"github.com/netclaim/netclaim/internal/testkit"
+	"github.com/netclaim/netclaim/internal/transport"
+)
+
+var ours = resourcelock.LeaderElectionRecord{HolderIdentity: "us", LeaseDurationSeconds: 15}
+
+func heldLease(t *testing.T) *lease {
+	cluster := fake.NewSimpleClientset()
+	lock, err := resourcelock.New(resourcelock.LeasesResourceLock, "ns", "lease", nil, cluster.CoordinationV1(), resourcelock.ResourceLockConfig{Identity: "us"})
+	l := &lease{Interface: lock}
+	testkit.Must(t, errors.Join(err, l.Create(t.Context(), ours)))
+	return l
+}
+
+// send makes a request that takes a while, and gets the status, or for 0 no answer.
+func (l *lease) send(method string, takes time.Duration, status int) error {
+	response, err := l.guard(transport.Func(func(*http.Request) (*http.Response, error) {
+		if time.Sleep(takes); status == 0 {
+			return nil, context.Canceled
+		}
+		return &http.Response{StatusCode: status, Body: http.NoBody}, nil
+	})).RoundTrip(httptest.NewRequest(method, "/", nil))
+	if err != nil {
+		return err
+	}
+	return response.Body.Close()
+}
+
+func TestALeaderThatWasPausedWritesNothingUntilItHasRenewed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l := heldLease(t)
+		time.Sleep(renewDeadline)
+		testkit.Must(t, l.send(http.MethodPost, 0, http.StatusOK))
+		time.Sleep(leaseDuration - renewDeadline - time.Second)
+		testkit.Fails(t, l.send(http.MethodPost, 0, http.StatusOK), errNotLeader)
+		testkit.Must(t, l.send(http.MethodGet, 0, http.StatusOK))
+		testkit.Must(t, errors.Join(l.Update(t.Context(), ours), l.send(http.MethodDelete, 0, http.StatusOK)))
+	})
+}
+
+func TestTheLeaseIsHandedOverOnlyIfNoWriteCanStillLand(t *testing.T) {
+	for name, test := range map[string]struct {
+		takes, before time.Duration
+		status        int
+		holder        string
+	}{
+		"answered":           {0, 0, http.StatusCreated, ""},
+		"refused":            {0, 0, http.StatusConflict, ""},
+		"answered meanwhile": {time.Second, 0, http.StatusCreated, ""},
+		"in flight":          {time.Minute, 0, http.StatusCreated, "us"},
+		"cut off":            {time.Second, 0, 0, "us"},
+		"gateway timeout":    {0, time.Second, http.StatusGatewayTimeout, "us"},
+		"cut off long ago":   {0, leaseDuration, 0, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				l, sent := heldLease(t), make(chan error)
+				go func() { sent <- l.send(http.MethodPost, test.takes, test.status) }()
+				time.Sleep(test.before)
+				synctest.Wait()
+				testkit.Equal(t, test.holder == "", l.handOver() == nil)
+				record, _, err := l.Get(t.Context())
+				testkit.Must(t, err)
+				testkit.Equal(t, test.holder, record.HolderIdentity)
+				testkit.Fails(t, l.send(http.MethodPost, 0, http.StatusOK), errNotLeader)
+				<-sent
+			})
+		})
+	}
+}
+
+func TestASuccessorKeepsItsLease(t *testing.T) {
+	l := heldLease(t)
+	testkit.Must(t, errors.Join(l.Interface.Update(t.Context(), resourcelock.LeaderElectionRecord{HolderIdentity: "them"}), l.handOver()))
+	record, _, err := l.Get(t.Context())
+	testkit.Must(t, err)
+	testkit.Equal(t, "them", record.HolderIdentity)
+}
