@@ -2,12 +2,10 @@ package main
 
 import (
 	"context"
-	"encoding/pem"
 	"errors"
 	"fmt"
 	"log"
 	"net/http"
-	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
 	"os"
@@ -138,13 +136,14 @@ func (d *domain) startAWS(ctx context.Context) (*egresstest.Cloud, error) {
 	}
 	proxy := httputil.NewSingleHostReverseProxy(target)
 	proxy.ErrorHandler = func(w http.ResponseWriter, r *http.Request, _ error) { simtest.Drop(w, r, nil) }
-	front := httptest.NewTLSServer(proxy)
+	var front simtest.Server
+	simtest.Start(&front, proxy, simtest.Options{TLS: true})
 	d.atEnd(front.Close)
 	roots := filepath.Join(d.dir, "ec2.pem")
 	d.env = []string{"SSL_CERT_FILE=" + roots}
 	cluster := &ocpconfigv1.Infrastructure{ObjectMeta: named("cluster")}
 	return cloud, errors.Join(
-		os.WriteFile(roots, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: front.Certificate().Raw}), 0o600),
+		os.WriteFile(roots, front.CACert, 0o600),
 		d.create(ctx, cluster, &corev1.Secret{ObjectMeta: d.meta(egressctrl.CredentialsSecret), Data: cloud.Secret}),
 		d.patchStatus(ctx, cluster, fmt.Sprintf(
 			`{"status":{"platformStatus":{"type":"AWS","aws":{"region":"eu-west-1","serviceEndpoints":[{"name":"ec2","url":%q}]}}}}`, front.URL)),
