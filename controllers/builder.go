@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/netclaim/netclaim/conditions"
+	"github.com/netclaim/netclaim/internal/metrics"
 )
 
 // DefaultWorkers is how many resources of a kind are served at once. They are
@@ -61,6 +62,7 @@ func (l *Loop[T]) Builder(mgr manager.Manager, workers int) (*builder.Builder, e
 	if l.Recorder == nil {
 		l.Recorder = NewRecorder(mgr)
 	}
+	metrics.ExpectReady(kindOf[T]())
 	return builder.ControllerManagedBy(mgr).
 		For(obj, builder.WithPredicates(predicate.Funcs{UpdateFunc: needsSync})).
 		WithOptions(Workers(workers)), mgr.Add(l.backlog.Gauges(kindOf[T]()))

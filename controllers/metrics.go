@@ -32,5 +32,5 @@ func (l *Loop[T]) track(obj T) {
 	if latest := why.LastTransitionTime.Add(time.Second); !why.LastTransitionTime.IsZero() && latest.Before(since) {
 		since = latest
 	}
-	l.backlog.Wait(key, why.Reason, since)
+	l.backlog.Wait(key, obj.GetUID(), why.Reason, since)
 }

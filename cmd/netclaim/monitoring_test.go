@@ -98,6 +98,7 @@ func TestEveryMetricAndLabelThatAlertsDashboardAndDocsNameIsExported(t *testing.
 		`netclaim_pool_size{kind="ParentPrefix",name="10.0.0.0/30",of="claimed addresses",resource_namespace=""} 2`,
 		`netclaim_pool_used{kind="ParentPrefix",name="10.0.0.0/30",of="claimed addresses",resource_namespace=""} 1`,
 		`netclaim_time_to_ready_seconds_count{kind="IpAddressClaim"} 1`,
+		`netclaim_time_to_ready_seconds_count{kind="PrefixClaim"} 0`,
 		`netclaim_not_ready_resources{kind="IpAddressClaim"} 1`,
 		`netclaim_not_ready_since_timestamp_seconds{kind="IpAddressClaim",name="lost",reason="IPAddressResourceNotReady",resource_namespace="default"}`,
 		`netclaim_backend_requests_total{backend="netbox",result="failed"} 0`,
@@ -121,7 +122,7 @@ func TestEveryMetricAndLabelThatAlertsDashboardAndDocsNameIsExported(t *testing.
 		}
 		for _, by := range grouping.FindAllStringSubmatch(text, -1) {
 			for label := range strings.SplitSeq(by[1], ", ") {
-				if label != "namespace" && !regexp.MustCompile(`\nnetclaim_.*[{,]`+label+`=`).MatchString(exported) { // Prometheus adds the pod's
+				if label != "namespace" && label != "pod" && !regexp.MustCompile(`\nnetclaim_.*[{,]`+label+`=`).MatchString(exported) { // Prometheus adds those two
 					t.Errorf("%s groups by %s, which no metric has", path, label)
 				}
 			}

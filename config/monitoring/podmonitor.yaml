@@ -5,6 +5,10 @@ kind: PodMonitor
 metadata:
   name: netclaim
 spec:
+  # Add the namespace of each shard's release. With `any`, whoever can label a pod
+  # would get the token.
+  namespaceSelector:
+    matchNames: [netclaim]
   selector:
     matchLabels: {app.kubernetes.io/name: netclaim}
   podMetricsEndpoints:

@@ -46,7 +46,7 @@ func (t *teller) tell(ctx context.Context, name string) time.Duration {
 		t.backlog.Forget(key)
 		return 0
 	}
-	t.backlog.Wait(key, problem.Reason, time.Now())
+	t.backlog.Wait(key, "", problem.Reason, time.Now())
 	if wait := t.graceLeft(problem); wait > 0 {
 		return wait
 	}

@@ -21,13 +21,23 @@ func poolGauges(cache client.Reader) metrics.Gauges {
 	})
 }
 
-// A meter counts a backend's transactions.
+// A meter counts a backend's transactions, and its reads that fail: while the
+// database is away, nothing gets as far as a transaction.
 type meter struct {
 	ovn.Backend
 	requests metrics.Backend
 }
 
 func metered(backend ovn.Backend) ovn.Backend { return meter{backend, metrics.NewBackend("ovn")} }
+
+func (m meter) Read(ctx context.Context, f func(ovn.View)) error {
+	began := time.Now()
+	err := m.Backend.Read(ctx, f)
+	if err != nil {
+		m.requests.Count(ctx, began, metrics.Failed)
+	}
+	return err
+}
 
 func (m meter) Transact(ctx context.Context, tx ovn.Transaction) error {
 	began, result := time.Now(), metrics.Failed

@@ -37,22 +37,27 @@ type Backlog struct {
 
 type wait struct {
 	types.NamespacedName
+	uid    types.UID
 	reason string
 	since  time.Time
 }
 
-// Wait notes that a resource is not Ready. It keeps the first time it was given.
-func (b *Backlog) Wait(name types.NamespacedName, reason string, since time.Time) {
+// Wait notes that a resource is not Ready. It keeps the first time it was given,
+// unless that was for another resource of the same name.
+func (b *Backlog) Wait(name types.NamespacedName, uid types.UID, reason string, since time.Time) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.waits == nil {
 		b.waits = map[types.NamespacedName]wait{}
 	}
-	if earlier, ok := b.waits[name]; ok {
+	if earlier, ok := b.waits[name]; ok && earlier.uid == uid {
 		since = earlier.since
 	}
-	b.waits[name] = wait{name, reason, since}
+	b.waits[name] = wait{name, uid, reason, since}
 }
+
+// ExpectReady exports a kind's times from zero, so that a rate shows the first burst.
+func ExpectReady(kind string) { timeToReady.WithLabelValues(kind) }
 
 // Ready ends a resource's wait, if it has one, and records how long that was.
 func (b *Backlog) Ready(kind string, name types.NamespacedName) {

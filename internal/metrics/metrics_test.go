@@ -21,8 +21,8 @@ import (
 
 func ExampleBacklog() {
 	var backlog metrics.Backlog
-	backlog.Wait(types.NamespacedName{Name: "web"}, "Pending", time.Unix(100, 0))
-	backlog.Wait(types.NamespacedName{Name: "web"}, "Exhausted", time.Unix(200, 0))
+	backlog.Wait(types.NamespacedName{Name: "web"}, "uid", "Pending", time.Unix(100, 0))
+	backlog.Wait(types.NamespacedName{Name: "web"}, "uid", "Exhausted", time.Unix(200, 0))
 	_ = backlog.Gauges("Claim")(context.Background(), func(_ *prometheus.Desc, value float64, labels ...string) {
 		fmt.Printf("%q %v\n", labels, value)
 	})
@@ -31,10 +31,17 @@ func ExampleBacklog() {
 	// ["Claim" "" "web" "Exhausted"] 100
 }
 
+func TestASuccessorOfTheSameNameWaitsAfresh(t *testing.T) {
+	var backlog metrics.Backlog
+	backlog.Wait(types.NamespacedName{Name: "web"}, "old", "R", time.Unix(100, 0))
+	backlog.Wait(types.NamespacedName{Name: "web"}, "new", "R", time.Unix(200, 0))
+	testkit.Equal(t, int64(200), backlog.Forget(types.NamespacedName{Name: "web"}).Unix())
+}
+
 func TestOnlyTheLongestWaitsAreNamed(t *testing.T) {
 	var backlog metrics.Backlog
 	for i := range 1000 {
-		backlog.Wait(types.NamespacedName{Name: strconv.Itoa(i)}, "R", time.Unix(int64(1000-i), 0))
+		backlog.Wait(types.NamespacedName{Name: strconv.Itoa(i)}, "", "R", time.Unix(int64(1000-i), 0))
 	}
 	var values []float64
 	testkit.Must(t, backlog.Gauges("K")(t.Context(), func(_ *prometheus.Desc, value float64, _ ...string) { values = append(values, value) }))
@@ -59,6 +66,7 @@ func TestRequestsAreCountedByResultUnlessWithdrawn(t *testing.T) {
 			testkit.Must(t, resp.Body.Close())
 		}
 	}
+	testkit.Must(t, controllertest.Exports(fmt.Sprintf(`netclaim_backend_request_duration_seconds_count{backend=%q} 0`, name)))
 	for _, path := range []string{"200", "404", "409", "401", "403", "403", "429", "500", "502", "lost"} {
 		get(t.Context(), path)
 	}

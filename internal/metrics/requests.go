@@ -41,6 +41,7 @@ func NewBackend(name string) Backend {
 	for _, result := range []Result{OK, Refused, Unauthorized, Failed} {
 		requests.WithLabelValues(name, string(result))
 	}
+	requestSeconds.WithLabelValues(name)
 	return Backend{name}
 }
 

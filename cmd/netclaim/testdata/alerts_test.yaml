@@ -33,20 +33,21 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, kind: Subnet, resource_namespace: ns, name: s}
             exp_annotations:
-              summary: Subnet s has not been Ready for 16m 0s
+              summary: Subnet ns/s has not been Ready for 16m 0s
               description: The command `netclaim status` says why.
-  - name: failures count, and refusals do not
+  - name: failures count, whatever another pod gets, and refusals do not
     interval: 1m
     input_series:
-      - {series: 'netclaim_backend_requests_total{backend="netbox",result="failed"}', values: 0+3x20}
-      - {series: 'netclaim_backend_requests_total{backend="netbox",result="ok"}', values: 0+1x20}
+      - {series: 'netclaim_backend_requests_total{namespace="ns",pod="a",backend="netbox",result="failed"}', values: 0+3x20}
+      - {series: 'netclaim_backend_requests_total{namespace="ns",pod="a",backend="netbox",result="ok"}', values: 0+1x20}
+      - {series: 'netclaim_backend_requests_total{namespace="ns",pod="b",backend="netbox",result="ok"}', values: 0+99x20}
       - {series: 'netclaim_backend_requests_total{backend="ovn",result="refused"}', values: 0+3x20}
       - {series: 'netclaim_backend_requests_total{backend="ovn",result="failed"}', values: 0x20}
     alert_rule_test:
       - alertname: NetclaimBackendFailing
         eval_time: 15m
         exp_alerts:
-          - exp_labels: {severity: warning, backend: netbox}
+          - exp_labels: {severity: warning, namespace: ns, pod: a, backend: netbox}
             exp_annotations:
-              summary: 75% of the requests to netbox fail
+              summary: 75% of the requests from ns/a to netbox fail
               description: Check that it is up and accepts the credentials. What has been handed out stays; changes wait.
