@@ -1,6 +1,7 @@
 # What the kustomize bases are rendered with. Without the ConfigMap, a pod that
 # needs the instance does not start.
 instance: $(INSTANCE)
+installCRDs: false
 netbox: &named
   env:
     - name: INSTANCE

@@ -102,10 +102,18 @@ func TestTheChartAndTheBasesInstallEveryDomainAndLeaveTheCRDs(t *testing.T) {
 	_, err = in.try(nil, install+" --dry-run=client")
 	testkit.Fails(t, err, nil, "--set instance=NAME")
 
-	in.run(nil, install+" --set-string instance=7 --set netbox.instance=netbox-operator --set ovn.replicas=2")
+	// Another operator's CRD, of a domain that is enabled only later.
+	theirs := bytes.Replace(testkit.Read(t, "../../config/crd/redhatcop.redhat.io_egressipams.yaml"), []byte("description: "), []byte("description: theirs\n        title: "), 1)
+	in.run(theirs, "kubectl apply -f -")
+	in.run(nil, "helm install netclaim config/chart -n netclaim --set clusterapi.enabled=true")
+	testkit.Equal(t, 3, bytes.Count(in.run(nil, "kubectl get crds -o name"), []byte("\n")))
+
+	in.run(nil, strings.Replace(install, "install", "upgrade", 1)+" --set-string instance=7 --set netbox.instance=netbox-operator --set ovn.replicas=2")
 	in.checkDeployments(len(groups))
 	testkit.Contains(t, string(in.run(nil, "kubectl get -n netclaim deployment/netclaim-netbox -o yaml")), "--instance=netbox-operator", "replicas: 1")
 	testkit.Contains(t, string(in.run(nil, "kubectl get -n netclaim deployment/netclaim-ovn -o yaml")), "--instance=7", "replicas: 2")
+	testkit.Contains(t, string(in.run(nil, "kubectl get crd egressipams.redhatcop.redhat.io -o jsonpath={.spec}")), `"description":"theirs"`)
+	testkit.Contains(t, string(in.run(nil, "helm get manifest netclaim -n netclaim")), "name: ippools.ipam.netclaim.io")
 	in.run(nil, "helm uninstall netclaim -n netclaim")
 	in.checkDeployments(0)
 	files, err := crd.FS.ReadDir(".")

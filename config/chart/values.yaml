@@ -4,6 +4,9 @@ image:
   tag: ""
 imagePullSecrets: []
 
+# Create the enabled domains' CRDs unless they exist. None is ever deleted.
+installCRDs: true
+
 # The name of this cluster in the marks that netbox, floatingip and ovn leave in
 # their backends. No other cluster there may have it, and it must never change.
 instance: ""

@@ -12,6 +12,9 @@
 {{- $namespaces = trim . | lower | append $namespaces | uniq }}
 {{- end }}
 {{- $_ := set $domain.values "namespaces" $namespaces }}
+{{- if $.Values.installCRDs }}
+{{- include "netclaim.crds" $domain }}
+{{- end }}
 {{- include "netclaim.rbac" $domain }}
 {{- include "netclaim.deployment" $domain }}
 {{- end }}
