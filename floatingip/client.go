@@ -26,10 +26,10 @@ type Options struct {
 	// and underscores; letter case does not matter.
 	Instance string
 	// Writes is the most writes in flight. Neutron's time is server CPU, so more
-	// only lengthen its queue, and risk timeouts.
+	// only lengthen its queue, and risk timeouts. Zero means [DefaultWrites].
 	Writes int
 	// Grace is how long [Client.Sweep] leaves a new address without an owner, in
-	// case that owner is being restored from backup.
+	// case that owner is being restored from backup. Zero means [DefaultGrace].
 	Grace time.Duration
 	// Namespaces, if set, keeps [Client.Sweep] from the addresses of all others,
 	// which other processes may then serve.

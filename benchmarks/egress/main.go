@@ -12,23 +12,17 @@ import (
 	"io/fs"
 	"regexp"
 
-	ocpconfigv1 "github.com/openshift/api/config/v1"
-	ocpnetv1 "github.com/openshift/api/network/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-
 	"github.com/netclaim/netclaim/benchmarks/internal/rig"
 	"github.com/netclaim/netclaim/config/crd"
 	"github.com/netclaim/netclaim/controllers/controllertest"
+	"github.com/netclaim/netclaim/controllers/egressctrl"
 	"github.com/netclaim/netclaim/egress"
-	"github.com/netclaim/netclaim/egress/api/ovnkube"
-	"github.com/netclaim/netclaim/egress/api/v1alpha1"
 	"github.com/netclaim/netclaim/egress/egresstest"
 )
 
 func main() {
-	kinds := runtime.NewSchemeBuilder(v1alpha1.AddToScheme, ovnkube.AddToScheme, ocpnetv1.Install, ocpconfigv1.Install)
 	rig.Main(&controllertest.ControlPlane{
-		CRDs: crd.FS, MoreCRDs: []fs.FS{egresstest.CRDs}, AddToScheme: kinds.AddToScheme,
+		CRDs: crd.FS, MoreCRDs: []fs.FS{egresstest.CRDs}, AddToScheme: egressctrl.AddToScheme,
 		ModuleCRDs: map[string][]string{"github.com/openshift/api": {
 			"network/v1/zz_generated.crd-manifests/00[23]_*.yaml",
 			"config/v1/zz_generated.crd-manifests/*_infrastructures-Default.crd.yaml",

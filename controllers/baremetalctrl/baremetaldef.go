@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"strings"
-	"sync"
 
 	"github.com/go-logr/logr"
 	metal3 "github.com/metal3-io/baremetal-operator/apis/metal3.io/v1alpha1"
@@ -23,6 +22,7 @@ import (
 	"github.com/netclaim/netclaim/baremetal/api/v1alpha1"
 	"github.com/netclaim/netclaim/conditions"
 	"github.com/netclaim/netclaim/controllers"
+	"github.com/netclaim/netclaim/internal/watch"
 )
 
 // BaremetaldefReconciler takes each server through its leases: it stores them,
@@ -34,14 +34,13 @@ type BaremetaldefReconciler struct {
 	Scheme *runtime.Scheme
 	Broker *Broker
 
-	once   sync.Once
 	writes *ownWrites
-	loop   *controllers.Loop[*v1alpha1.Baremetaldef]
+	loop   lazyLoop[*v1alpha1.Baremetaldef]
 }
 
-func (r *BaremetaldefReconciler) prepare() {
+func (r *BaremetaldefReconciler) newLoop() *controllers.Loop[*v1alpha1.Baremetaldef] {
 	r.writes = &ownWrites{Client: r.Client, broker: r.Broker}
-	r.loop = &controllers.Loop[*v1alpha1.Baremetaldef]{
+	return &controllers.Loop[*v1alpha1.Baremetaldef]{
 		Client: r.writes, Recorder: conditions.NewEventStatusRecorder(r.writes, r.Broker.recorder.Recorder()), Sync: r.sync,
 		Finalizer: baremetal.Finalizer, NeedsFinalizer: r.mirror, Finalize: r.finalize,
 		Skip:  func(_ context.Context, def *v1alpha1.Baremetaldef) (bool, error) { return r.Broker.anothers(def), nil },
@@ -51,11 +50,10 @@ func (r *BaremetaldefReconciler) prepare() {
 
 // Reconcile serves one Baremetaldef.
 func (r *BaremetaldefReconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
-	r.once.Do(r.prepare)
-	ctx = withLog(ctx, r.Log, req)
-	if err := r.Broker.load(ctx); err != nil {
-		return reconcile.Result{}, err
-	}
+	return r.Broker.reconcile(ctx, req, r.Log, r.takeTurn)
+}
+
+func (r *BaremetaldefReconciler) takeTurn(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
 	r.Broker.turns <- struct{}{}
 	defer func() { <-r.Broker.turns }()
 	if req.Namespace == r.Broker.opts.Namespace {
@@ -63,7 +61,7 @@ func (r *BaremetaldefReconciler) Reconcile(ctx context.Context, req reconcile.Re
 			return reconcile.Result{}, err
 		}
 	}
-	return r.loop.Reconcile(ctx, req)
+	return r.loop.get(r.newLoop).Reconcile(ctx, req)
 }
 
 // noticeLoss ends the access to a server that went without our finalizer.
@@ -84,18 +82,14 @@ func (r *BaremetaldefReconciler) noticeLoss(ctx context.Context, req reconcile.R
 
 // SetupWithManager has the manager run the reconciler.
 func (r *BaremetaldefReconciler) SetupWithManager(mgr manager.Manager) error {
-	if err := checkFields(r.Client != nil, r.Scheme, r.Broker); err != nil {
-		return err
-	}
-	r.once.Do(r.prepare)
-	b, err := r.loop.Builder(mgr, r.Broker.opts.Workers)
+	b, err := r.loop.builder(mgr, r.Client, r.Scheme, r.Broker, r.newLoop, controllers.DefaultWorkers)
 	if err != nil {
 		return err
 	}
 	ledger := r.Broker.ledger
 	observe := func(def *v1alpha1.Baremetaldef) { r.Broker.observeCached(def); r.writes.cached(def) }
 	return errors.Join(
-		index(mgr, &v1alpha1.Baremetaldef{}, bySecret, func(def *v1alpha1.Baremetaldef) string { return def.Spec.BMC.CredentialsName }),
+		watch.Index(mgr, bySecret, func(def *v1alpha1.Baremetaldef) string { return def.Spec.BMC.CredentialsName }),
 		b.WatchesRawSource(&ledger.serverQueue).
 			Watches(&v1alpha1.Baremetaldef{}, handler.Funcs{
 				CreateFunc: func(_ context.Context, e event.CreateEvent, _ queue) { r.Broker.ifLoaded(e.Object, observe) },
@@ -128,7 +122,7 @@ func (r *BaremetaldefReconciler) usersOfSecret(ctx context.Context, secret clien
 	if r.Broker.foreign(secret) {
 		return requests
 	}
-	return append(requests, indexed(ctx, r.Client, &v1alpha1.BaremetaldefList{}, secret.GetNamespace(), bySecret, secret.GetName())...)
+	return append(requests, watch.Indexed(ctx, r.Client, &v1alpha1.BaremetaldefList{}, secret.GetNamespace(), bySecret, secret.GetName())...)
 }
 
 // mirror copies the loan into annotations, which outlast a status, and reports

@@ -22,6 +22,7 @@ const maxTurns = 32
 
 // A Broker is what the three reconcilers share: who has which server, and the
 // proxy. It stores nothing of its own; a new leader rebuilds it from the leases.
+// [New] makes one.
 type Broker struct {
 	opts     Options
 	backend  baremetal.Backend
@@ -47,9 +48,7 @@ type Broker struct {
 	bmcErrors sync.Map
 }
 
-// NewBroker adds the kinds to the manager's scheme, and returns the Broker for
-// a program that sets up the reconcilers itself. It needs all three.
-func NewBroker(mgr manager.Manager, backend baremetal.Backend, opts Options) (*Broker, error) {
+func newBroker(mgr manager.Manager, backend baremetal.Backend, opts Options) (*Broker, error) {
 	opts, err := opts.clean()
 	if err != nil {
 		return nil, err

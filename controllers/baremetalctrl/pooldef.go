@@ -1,11 +1,9 @@
 package baremetalctrl
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
-	"sync"
 
 	"github.com/go-logr/logr"
 	metal3 "github.com/metal3-io/baremetal-operator/apis/metal3.io/v1alpha1"
@@ -22,6 +20,7 @@ import (
 	"github.com/netclaim/netclaim/baremetal"
 	"github.com/netclaim/netclaim/baremetal/api/v1alpha1"
 	"github.com/netclaim/netclaim/controllers"
+	"github.com/netclaim/netclaim/internal/watch"
 )
 
 // PooldefReconciler decides which servers each pool gets and gives up, and
@@ -33,12 +32,11 @@ type PooldefReconciler struct {
 	Scheme *runtime.Scheme
 	Broker *Broker
 
-	once sync.Once
-	loop *controllers.Loop[*v1alpha1.Pooldef]
+	loop lazyLoop[*v1alpha1.Pooldef]
 }
 
-func (r *PooldefReconciler) prepare() {
-	r.loop = &controllers.Loop[*v1alpha1.Pooldef]{
+func (r *PooldefReconciler) newLoop() *controllers.Loop[*v1alpha1.Pooldef] {
+	return &controllers.Loop[*v1alpha1.Pooldef]{
 		Client: r.Client, Recorder: r.Broker.recorder,
 		Sync: r.sync, Finalizer: baremetal.Finalizer, Finalize: r.sync, Gone: r.Broker.ledger.poolGone,
 	}
@@ -46,20 +44,12 @@ func (r *PooldefReconciler) prepare() {
 
 // Reconcile serves one Pooldef.
 func (r *PooldefReconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
-	r.once.Do(r.prepare)
-	if err := r.Broker.load(ctx); err != nil {
-		return reconcile.Result{}, err
-	}
-	return r.loop.Reconcile(withLog(ctx, r.Log, req), req)
+	return r.Broker.reconcile(ctx, req, r.Log, r.loop.get(r.newLoop).Reconcile)
 }
 
 // SetupWithManager has the manager run the reconciler.
 func (r *PooldefReconciler) SetupWithManager(mgr manager.Manager) error {
-	if err := checkFields(r.Client != nil, r.Scheme, r.Broker); err != nil {
-		return err
-	}
-	r.once.Do(r.prepare)
-	b, err := r.loop.Builder(mgr, cmp.Or(r.Broker.opts.Workers, maxTurns))
+	b, err := r.loop.builder(mgr, r.Client, r.Scheme, r.Broker, r.newLoop, maxTurns)
 	if err != nil {
 		return err
 	}
@@ -72,8 +62,8 @@ func (r *PooldefReconciler) SetupWithManager(mgr manager.Manager) error {
 		return !slices.Equal(e.ObjectOld.(*v1alpha1.Pooldef).Status.Hosts, e.ObjectNew.(*v1alpha1.Pooldef).Status.Hosts)
 	}}
 	return errors.Join(
-		index(mgr, &v1alpha1.Pooldef{}, bySecret, func(def *v1alpha1.Pooldef) string { return def.Spec.CredentialsName }),
-		index(mgr, &v1alpha1.Pooldef{}, byUser, func(def *v1alpha1.Pooldef) string { return def.Spec.User }),
+		watch.Index(mgr, bySecret, func(def *v1alpha1.Pooldef) string { return def.Spec.CredentialsName }),
+		watch.Index(mgr, byUser, func(def *v1alpha1.Pooldef) string { return def.Spec.User }),
 		b.WatchesRawSource(&r.Broker.ledger.poolQueue).
 			Watches(&v1alpha1.Pooldef{}, &handler.EnqueueRequestForObject{}, builder.WithPredicates(hostsChanged)).
 			Watches(&metal3.BareMetalHost{}, handler.EnqueueRequestsFromMapFunc(r.poolOfHost), builder.WithPredicates(hostChanged)).
@@ -96,11 +86,11 @@ func (r *PooldefReconciler) poolOfHost(_ context.Context, host client.Object) []
 }
 
 func (r *PooldefReconciler) poolsOf(ctx context.Context, user string) []reconcile.Request {
-	return indexed(ctx, r.Client, &v1alpha1.PooldefList{}, "", byUser, user)
+	return watch.Indexed(ctx, r.Client, &v1alpha1.PooldefList{}, "", byUser, user)
 }
 
 func (r *PooldefReconciler) poolsOfSecret(ctx context.Context, secret client.Object) []reconcile.Request {
-	requests := indexed(ctx, r.Client, &v1alpha1.PooldefList{}, secret.GetNamespace(), bySecret, secret.GetName())
+	requests := watch.Indexed(ctx, r.Client, &v1alpha1.PooldefList{}, secret.GetNamespace(), bySecret, secret.GetName())
 	for _, user := range r.Broker.usersWith(ctx, r.Client, secret) {
 		requests = append(requests, r.poolsOf(ctx, user.Name)...)
 	}

@@ -1,10 +1,8 @@
 package baremetalctrl
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"sync"
 
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
@@ -17,6 +15,7 @@ import (
 	"github.com/netclaim/netclaim/baremetal"
 	"github.com/netclaim/netclaim/baremetal/api/v1alpha1"
 	"github.com/netclaim/netclaim/controllers"
+	"github.com/netclaim/netclaim/internal/watch"
 )
 
 // PoolUserReconciler checks each account, counts its leases, and holds it while
@@ -28,12 +27,11 @@ type PoolUserReconciler struct {
 	Scheme *runtime.Scheme
 	Broker *Broker
 
-	once sync.Once
-	loop *controllers.Loop[*v1alpha1.PoolUser]
+	loop lazyLoop[*v1alpha1.PoolUser]
 }
 
-func (r *PoolUserReconciler) prepare() {
-	r.loop = &controllers.Loop[*v1alpha1.PoolUser]{
+func (r *PoolUserReconciler) newLoop() *controllers.Loop[*v1alpha1.PoolUser] {
+	return &controllers.Loop[*v1alpha1.PoolUser]{
 		Client: r.Client, Recorder: r.Broker.recorder, Sync: r.sync, Finalizer: baremetal.Finalizer, Finalize: r.finalize,
 		NeedsFinalizer: func(_ context.Context, user *v1alpha1.PoolUser) bool { return !r.Broker.foreign(user) },
 		Skip:           func(_ context.Context, user *v1alpha1.PoolUser) (bool, error) { return r.Broker.anothers(user), nil },
@@ -42,25 +40,17 @@ func (r *PoolUserReconciler) prepare() {
 
 // Reconcile serves one PoolUser.
 func (r *PoolUserReconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
-	r.once.Do(r.prepare)
-	if err := r.Broker.load(ctx); err != nil {
-		return reconcile.Result{}, err
-	}
-	return r.loop.Reconcile(withLog(ctx, r.Log, req), req)
+	return r.Broker.reconcile(ctx, req, r.Log, r.loop.get(r.newLoop).Reconcile)
 }
 
 // SetupWithManager has the manager run the reconciler.
 func (r *PoolUserReconciler) SetupWithManager(mgr manager.Manager) error {
-	if err := checkFields(r.Client != nil, r.Scheme, r.Broker); err != nil {
-		return err
-	}
-	r.once.Do(r.prepare)
-	b, err := r.loop.Builder(mgr, cmp.Or(r.Broker.opts.Workers, maxTurns))
+	b, err := r.loop.builder(mgr, r.Client, r.Scheme, r.Broker, r.newLoop, maxTurns)
 	if err != nil {
 		return err
 	}
 	return errors.Join(
-		index(mgr, &v1alpha1.PoolUser{}, bySecret, func(user *v1alpha1.PoolUser) string { return user.Spec.CredentialsName }),
+		watch.Index(mgr, bySecret, func(user *v1alpha1.PoolUser) string { return user.Spec.CredentialsName }),
 		b.WatchesRawSource(&r.Broker.ledger.userQueue).
 			WatchesMetadata(&corev1.Secret{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, secret client.Object) []reconcile.Request {
 				return r.Broker.usersWith(ctx, r.Client, secret)
@@ -74,7 +64,7 @@ func (b *Broker) usersWith(ctx context.Context, c client.Reader, secret client.O
 	if b.foreign(secret) {
 		return nil
 	}
-	return indexed(ctx, c, &v1alpha1.PoolUserList{}, secret.GetNamespace(), bySecret, secret.GetName())
+	return watch.Indexed(ctx, c, &v1alpha1.PoolUserList{}, secret.GetNamespace(), bySecret, secret.GetName())
 }
 
 func (r *PoolUserReconciler) sync(ctx context.Context, user *v1alpha1.PoolUser) controllers.Outcome {

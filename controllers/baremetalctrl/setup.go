@@ -13,12 +13,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-logr/logr"
 	metal3 "github.com/metal3-io/baremetal-operator/apis/metal3.io/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation"
-	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/netclaim/netclaim/baremetal"
@@ -35,7 +33,7 @@ const (
 	// LeaderElectionID is the broker's lease. Quotas hold only with one broker
 	// at work in a cluster.
 	LeaderElectionID = "baremetal.netclaim.io"
-	// DefaultReleaseDeadline is that of [Options].
+	// DefaultReleaseDeadline is the default of [Options.ReleaseDeadline].
 	DefaultReleaseDeadline = 30 * time.Minute
 
 	resync = baremetal.MilliResyncPeriod * time.Millisecond
@@ -89,39 +87,38 @@ func (o Options) clean() (Options, error) {
 
 // Setup adds the three controllers, and their kinds and metrics, to the manager.
 func Setup(mgr manager.Manager, backend baremetal.Backend, opts Options) error {
-	broker, err := NewBroker(mgr, backend, opts)
+	r, err := New(mgr, backend, opts)
 	if err != nil {
 		return err
 	}
-	c := mgr.GetClient()
 	return errors.Join(
-		(&BaremetaldefReconciler{Client: c, Broker: broker}).SetupWithManager(mgr),
-		(&PooldefReconciler{Client: c, Broker: broker}).SetupWithManager(mgr),
-		(&PoolUserReconciler{Client: c, Broker: broker}).SetupWithManager(mgr),
+		r.Baremetaldef.SetupWithManager(mgr), r.Pooldef.SetupWithManager(mgr), r.PoolUser.SetupWithManager(mgr),
 		mgr.Add(poolGauges(mgr.GetCache())),
 	)
+}
+
+// Reconcilers are the three controllers, for a program that sets them up
+// itself. It must run all three.
+type Reconcilers struct {
+	Baremetaldef *BaremetaldefReconciler
+	Pooldef      *PooldefReconciler
+	PoolUser     *PoolUserReconciler
+}
+
+// New adds the kinds to the manager's scheme and returns their reconcilers,
+// none of them running yet. They share a [Broker] and the manager's client.
+func New(mgr manager.Manager, backend baremetal.Backend, opts Options) (*Reconcilers, error) {
+	broker, err := newBroker(mgr, backend, opts)
+	if err != nil {
+		return nil, err
+	}
+	c := mgr.GetClient()
+	return &Reconcilers{
+		&BaremetaldefReconciler{Client: c, Broker: broker}, &PooldefReconciler{Client: c, Broker: broker}, &PoolUserReconciler{Client: c, Broker: broker},
+	}, nil
 }
 
 // AddToScheme registers every kind that the controllers use.
 func AddToScheme(s *runtime.Scheme) error {
 	return errors.Join(v1alpha1.AddToScheme(s), metal3.AddToScheme(s), corev1.AddToScheme(s))
-}
-
-// checkFields looks at the fields that all three reconcilers have.
-func checkFields(hasClient bool, scheme *runtime.Scheme, broker *Broker) error {
-	switch {
-	case !hasClient || broker == nil:
-		return errors.New("a reconciler needs a Client, and a Broker from NewBroker")
-	case scheme != nil:
-		return AddToScheme(scheme)
-	}
-	return nil
-}
-
-// withLog has a reconcile log to logger, unless that is unset.
-func withLog(ctx context.Context, logger logr.Logger, name fmt.Stringer) context.Context {
-	if logger.IsZero() {
-		return ctx
-	}
-	return log.IntoContext(ctx, logger.WithValues("resource", name.String()))
 }

@@ -4,13 +4,8 @@ import (
 	"context"
 	"sync"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/workqueue"
-	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/log"
-	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
@@ -51,24 +46,4 @@ func (w *waker) wake(key types.NamespacedName) {
 	default:
 		w.early[key] = struct{}{}
 	}
-}
-
-func index[T client.Object](mgr manager.Manager, obj T, name string, value func(T) string) error {
-	return mgr.GetFieldIndexer().IndexField(context.Background(), obj, name, func(o client.Object) []string { return []string{value(o.(T))} })
-}
-
-// indexed returns the cached resources with a value in an index. The namespace
-// may be empty.
-func indexed(ctx context.Context, c client.Reader, list client.ObjectList, namespace, name, value string) (requests []reconcile.Request) {
-	err := c.List(ctx, list, client.InNamespace(namespace), client.MatchingFields{name: value}, client.UnsafeDisableDeepCopy)
-	if err == nil {
-		err = meta.EachListItem(list, func(item runtime.Object) error {
-			requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(item.(client.Object))})
-			return nil
-		})
-	}
-	if err != nil && ctx.Err() == nil {
-		log.FromContext(ctx).Error(err, "Cannot tell whom a change concerns", "index", name)
-	}
-	return requests
 }

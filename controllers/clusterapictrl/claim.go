@@ -66,7 +66,7 @@ func (p *provider) setupClaims(mgr manager.Manager) error {
 			}
 			after, sweepErr := p.sweep(ctx, req.NamespacedName)
 			if after > 0 {
-				p.claimQueue.add(req.NamespacedName, after)
+				p.claimQueue.Wake(req.NamespacedName, after)
 			}
 			result, err := loop.Reconcile(ctx, req)
 			if err = errors.Join(sweepErr, err); err != nil {

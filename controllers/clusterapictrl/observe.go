@@ -127,7 +127,7 @@ func (p *provider) observe(ctx context.Context, name clusterapi.Name) error {
 		p.recount(key)
 	}
 	for _, rival := range change.Rivals {
-		p.claimQueue.add(rival, 0)
+		p.claimQueue.Wake(rival, 0)
 	}
 	if len(change.Freed) > 0 {
 		p.waiting.Wake(func(s shortage) bool { return s.pool != nil && slices.ContainsFunc(change.Freed, s.pool.Contains) })

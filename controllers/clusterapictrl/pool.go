@@ -17,6 +17,7 @@ import (
 
 	"github.com/netclaim/netclaim/conditions"
 	"github.com/netclaim/netclaim/controllers"
+	"github.com/netclaim/netclaim/internal/watch"
 	"github.com/netclaim/netclaim/ipam/api/v1alpha1"
 	"github.com/netclaim/netclaim/ipam/clusterapi"
 )
@@ -33,7 +34,7 @@ const (
 	checkShare           = 20
 )
 
-func setupPools[T poolObject](p *provider, mgr manager.Manager, name string, q *queue) error {
+func setupPools[T poolObject](p *provider, mgr manager.Manager, name string, q *watch.Waker) error {
 	loop := &controllers.Loop[T]{
 		Skip: func(ctx context.Context, obj T) (bool, error) {
 			return !p.serves(keyOf(obj)) || paused(obj), p.load(ctx)
@@ -135,7 +136,7 @@ func (p *provider) check(ctx context.Context, pool *pool, recorded []v1alpha1.Fi
 	}
 	for _, name := range c.inventory.Missing {
 		pool.link.confirmed.Delete(name)
-		p.claimQueue.add(name, 0)
+		p.claimQueue.Wake(name, 0)
 	}
 	return c, max(restCheck, checkShare*c.took), nil
 }

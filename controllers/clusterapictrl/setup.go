@@ -21,6 +21,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/netclaim/netclaim/controllers"
+	"github.com/netclaim/netclaim/internal/watch"
 	"github.com/netclaim/netclaim/ipam/api/v1alpha1"
 	"github.com/netclaim/netclaim/ipam/clusterapi"
 	"github.com/netclaim/netclaim/netbox"
@@ -51,15 +52,15 @@ type Options struct {
 	// a NetBox request. Zero means [controllers.DefaultWorkers].
 	Workers int
 	// Grace is as in [netbox.Options], and also how long an IPAddress that is
-	// restored from backup waits for its claim or pool. The default is two minutes.
+	// restored from backup waits for its claim or pool. Zero means
+	// [netbox.DefaultGrace].
 	Grace time.Duration
 	// NetBox configures the connections of IPPools. Its TLS is replaced by
 	// what trusts the CA in the pool's Secret.
 	NetBox netboxapi.Options
 }
 
-// AddToScheme registers the pools, and the kinds of Cluster API and Kubernetes
-// that the provider uses.
+// AddToScheme registers every kind that the provider uses.
 func AddToScheme(s *runtime.Scheme) error {
 	return errors.Join(v1alpha1.AddToScheme(s), ipamv1.AddToScheme(s), clusterv1.AddToScheme(s), corev1.AddToScheme(s))
 }
@@ -73,7 +74,7 @@ func Setup(mgr manager.Manager, backend netbox.Backend, opts Options) error {
 	if err := AddToScheme(mgr.GetScheme()); err != nil {
 		return err
 	}
-	opts.Grace = cmp.Or(opts.Grace, 2*time.Minute)
+	opts.Grace = cmp.Or(opts.Grace, netbox.DefaultGrace)
 	p := &provider{
 		opts: opts, backend: backend, client: mgr.GetClient(), cache: mgr.GetCache(), live: mgr.GetAPIReader(),
 		pools: map[clusterapi.PoolKey]*pool{},
@@ -106,7 +107,7 @@ type provider struct {
 	clusters                           sync.Map // of clusterState, by name
 	made                               sync.Map // the names of new IPAddresses that the watch has yet to show
 	waiting                            controllers.Waitlist[shortage]
-	claimQueue, poolQueue, globalQueue queue
+	claimQueue, poolQueue, globalQueue watch.Waker
 }
 
 // serves reports whether a pool is this process's.

@@ -6,20 +6,15 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"sync/atomic"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/util/workqueue"
 	ipamv1 "sigs.k8s.io/cluster-api/api/ipam/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
-	"sigs.k8s.io/controller-runtime/pkg/log"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/netclaim/netclaim/internal/watch"
 	"github.com/netclaim/netclaim/ipam/api/v1alpha1"
 	"github.com/netclaim/netclaim/ipam/clusterapi"
 )
@@ -33,32 +28,14 @@ const (
 	byCluster = "ipam.netclaim.io/cluster"
 )
 
-type workQueue = workqueue.TypedRateLimitingInterface[reconcile.Request]
-
-// A queue is a source through which one controller wakes another. What comes
-// before its start is dropped, since a controller begins with everything.
-type queue struct{ started atomic.Pointer[workQueue] }
-
-// Start implements controller-runtime's source.Source.
-func (q *queue) Start(_ context.Context, w workQueue) error {
-	q.started.Store(&w)
-	return nil
-}
-
-func (q *queue) add(name clusterapi.Name, delay time.Duration) {
-	if w := q.started.Load(); w != nil {
-		(*w).AddAfter(reconcile.Request{NamespacedName: name}, delay)
-	}
-}
-
 // recount has a pool looked at again soon.
 func (p *provider) recount(key clusterapi.PoolKey) {
 	switch {
 	case !p.serves(key):
 	case key.Namespace == "":
-		p.globalQueue.add(clusterapi.Name(key), countDelay)
+		p.globalQueue.Wake(clusterapi.Name(key), countDelay)
 	default:
-		p.poolQueue.add(clusterapi.Name(key), countDelay)
+		p.poolQueue.Wake(clusterapi.Name(key), countDelay)
 	}
 }
 
@@ -83,20 +60,18 @@ func poolOf(obj client.Object) clusterapi.PoolKey {
 // wake has the claims and IPAddresses of a pool or Cluster reconciled.
 func (p *provider) wake(ctx context.Context, index string, of fmt.Stringer) {
 	for _, list := range []client.ObjectList{&ipamv1.IPAddressClaimList{}, &ipamv1.IPAddressList{}} {
-		err := p.cache.List(ctx, list, client.MatchingFields{index: of.String()}, client.UnsafeDisableDeepCopy)
-		logFailure(ctx, errors.Join(err, meta.EachListItem(list, func(obj runtime.Object) error {
-			p.claimQueue.add(client.ObjectKeyFromObject(obj.(client.Object)), 0)
-			return nil
-		})))
+		for _, req := range watch.Indexed(ctx, p.cache, list, "", index, of.String()) {
+			p.claimQueue.Wake(req.NamespacedName, 0)
+		}
 	}
 }
 
 // onChange calls f with a resource as it was and is. Either may be nil.
 func onChange(f func(ctx context.Context, was, now client.Object)) handler.EventHandler {
 	return handler.Funcs{
-		CreateFunc: func(ctx context.Context, e event.CreateEvent, _ workQueue) { f(ctx, nil, e.Object) },
-		UpdateFunc: func(ctx context.Context, e event.UpdateEvent, _ workQueue) { f(ctx, e.ObjectOld, e.ObjectNew) },
-		DeleteFunc: func(ctx context.Context, e event.DeleteEvent, _ workQueue) { f(ctx, e.Object, nil) },
+		CreateFunc: func(ctx context.Context, e event.CreateEvent, _ watch.Queue) { f(ctx, nil, e.Object) },
+		UpdateFunc: func(ctx context.Context, e event.UpdateEvent, _ watch.Queue) { f(ctx, e.ObjectOld, e.ObjectNew) },
+		DeleteFunc: func(ctx context.Context, e event.DeleteEvent, _ watch.Queue) { f(ctx, e.Object, nil) },
 	}
 }
 
@@ -109,7 +84,7 @@ func either(was, now client.Object) client.Object {
 
 // nameChanged keeps the book up to date, however long the queue is.
 func (p *provider) nameChanged(ctx context.Context, was, now client.Object) {
-	logFailure(ctx, p.observe(ctx, client.ObjectKeyFromObject(either(was, now))))
+	watch.LogFailure(ctx, p.observe(ctx, client.ObjectKeyFromObject(either(was, now))))
 	if now == nil {
 		p.recount(poolOf(was)) // a deleted pool may have waited for it
 	}
@@ -141,14 +116,7 @@ func (p *provider) poolChanged(ctx context.Context, was, now client.Object) {
 	}
 	key := keyOf(either(was, now))
 	_, err := p.pool(ctx, key)
-	logFailure(ctx, err)
+	watch.LogFailure(ctx, err)
 	p.wake(ctx, byPool, key)
 	p.waiting.Wake(func(shortage) bool { return true }) // it may have reserved another pool's addresses
-}
-
-// logFailure is for reads of the cache, which fail only when the process ends.
-func logFailure(ctx context.Context, err error) {
-	if err != nil && ctx.Err() == nil {
-		log.FromContext(ctx).Error(err, "Cannot read the cache")
-	}
 }

@@ -15,7 +15,6 @@ import (
 	ocpconfigv1 "github.com/openshift/api/config/v1"
 	ocpnetv1 "github.com/openshift/api/network/v1"
 	corev1 "k8s.io/api/core/v1"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -38,7 +37,6 @@ import (
 const poolCRD = "redhatcop.redhat.io_egressipams.yaml"
 
 var (
-	kinds = runtime.NewSchemeBuilder(v1alpha1.AddToScheme, ovnkube.AddToScheme, ocpnetv1.Install, ocpconfigv1.Install, apiextensionsv1.AddToScheme)
 	// plane is an OpenShift with the kinds of both plugins. All that the
 	// controller serves is cluster-scoped, so tests take turns.
 	plane = &controllertest.ControlPlane{
@@ -50,7 +48,7 @@ var (
 			"config/v1/zz_generated.crd-manifests/*_infrastructures-Default.crd.yaml",
 			"config/v1/zz_generated.crd-manifests/*_networks.crd.yaml",
 		}},
-		AddToScheme: kinds.AddToScheme,
+		AddToScheme: egressctrl.AddToScheme,
 	}
 )
 

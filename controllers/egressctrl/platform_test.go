@@ -190,7 +190,7 @@ func TestWhatIsMissingIsSaidAtTheStart(t *testing.T) {
 	old := &controllertest.ControlPlane{
 		MoreCRDs:    []fs.FS{egresstest.CRDs},
 		ModuleCRDs:  map[string][]string{"github.com/openshift/api": {"config/v1/zz_generated.crd-manifests/*_infrastructures-Default.crd.yaml"}},
-		AddToScheme: kinds.AddToScheme,
+		AddToScheme: egressctrl.AddToScheme,
 	}
 	t.Cleanup(func() { testkit.Must(t, old.Stop()) })
 	old.Require(t)

@@ -62,7 +62,7 @@ type Options struct {
 	// Plugin is detected if empty.
 	Plugin egress.Plugin
 	// Grace is how long the plugin may take to do its part before a namespace is
-	// told that it has not.
+	// told that it has not. Zero means [DefaultGrace].
 	Grace time.Duration
 	// Workers is how many namespaces are written at once. Zero means 64.
 	Workers int
@@ -95,6 +95,12 @@ type EgressIPAMReconciler struct {
 	migrating atomic.Bool
 }
 
+// AddToScheme registers every kind that the controllers use.
+func AddToScheme(s *runtime.Scheme) error {
+	return errors.Join(corev1.AddToScheme(s), v1alpha1.AddToScheme(s), ovnkube.AddToScheme(s),
+		ocpnetv1.Install(s), ocpconfigv1.Install(s), apiextensionsv1.AddToScheme(s))
+}
+
 // New finds out what the cluster runs on, and returns a reconciler that is not
 // yet running. It fails if the CRD or the role is not ours, or the platform is
 // not served.
@@ -103,9 +109,7 @@ func New(c cluster.Cluster, clouds Clouds, opts Options) (*EgressIPAMReconciler,
 }
 
 func newReconciler(c cluster.Cluster, clouds Clouds, opts Options, needsOurCRD bool) (*EgressIPAMReconciler, error) {
-	types := runtime.NewSchemeBuilder(corev1.AddToScheme, v1alpha1.AddToScheme, ovnkube.AddToScheme, ocpnetv1.Install, ocpconfigv1.Install,
-		apiextensionsv1.AddToScheme)
-	if err := types.AddToScheme(c.GetScheme()); err != nil {
+	if err := AddToScheme(c.GetScheme()); err != nil {
 		return nil, err
 	}
 	opts.Grace, opts.Workers = cmp.Or(opts.Grace, DefaultGrace), cmp.Or(opts.Workers, 64)

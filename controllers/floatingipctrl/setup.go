@@ -15,12 +15,14 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/netclaim/netclaim/controllers"
 	"github.com/netclaim/netclaim/floatingip"
 	"github.com/netclaim/netclaim/floatingip/api/v1beta1"
+	"github.com/netclaim/netclaim/internal/watch"
 )
 
 // +kubebuilder:rbac:groups="",resources=events,verbs=create;patch
@@ -68,7 +70,7 @@ func Setup(mgr manager.Manager, backend floatingip.Backend, opts Options) error 
 // other two must run elsewhere; see [New]. Unlike with [Setup], a Set then finds
 // the address of a lost child only if the same node still needs it.
 func Add(mgr manager.Manager) error {
-	if err := addToScheme(mgr); err != nil {
+	if err := AddToScheme(mgr.GetScheme()); err != nil {
 		return err
 	}
 	return newSets(mgr, nil, 0).SetupWithManager(mgr)
@@ -79,6 +81,11 @@ type Reconcilers struct {
 	FloatingIP *ReconcileFloatingIP
 	Associate  *ReconcileFloatingIPAssociate
 	Set        *ReconcileFloatingIPSet
+}
+
+// AddToScheme registers every kind that the controllers use.
+func AddToScheme(s *runtime.Scheme) error {
+	return errors.Join(corev1.AddToScheme(s), v1beta1.AddToScheme(s))
 }
 
 // New adds the kinds to the manager's scheme and returns their reconcilers,
@@ -95,18 +102,11 @@ func New(mgr manager.Manager, backend floatingip.Backend, opts Options) (*Reconc
 	}
 	opts.CheckInterval = cmp.Or(opts.CheckInterval, DefaultCheckInterval)
 	c := &cloud{Client: addresses}
-	return &Reconcilers{newFloatingIPs(mgr, c, opts), newAssociates(mgr, opts.Workers), newSets(mgr, c, opts.Workers)}, addToScheme(mgr)
+	return &Reconcilers{newFloatingIPs(mgr, c, opts), newAssociates(mgr, opts.Workers), newSets(mgr, c, opts.Workers)}, AddToScheme(mgr.GetScheme())
 }
 
-func addToScheme(mgr manager.Manager) error {
-	return errors.Join(corev1.AddToScheme(mgr.GetScheme()), v1beta1.AddToScheme(mgr.GetScheme()))
-}
-
-// index adds an index by a field that holds a resource's name.
 func index[T client.Object](mgr manager.Manager, name string, field func(T) string) error {
-	return mgr.GetFieldIndexer().IndexField(context.Background(), controllers.New[T](), name, func(obj client.Object) []string {
-		return []string{tidy(field(obj.(T)))}
-	})
+	return watch.Index(mgr, name, func(obj T) string { return tidy(field(obj)) })
 }
 
 // tidy turns a resource's name, as typed, into the only form that can exist.

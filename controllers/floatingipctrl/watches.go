@@ -21,6 +21,7 @@ import (
 
 	"github.com/netclaim/netclaim/floatingip"
 	"github.com/netclaim/netclaim/floatingip/api/v1beta1"
+	"github.com/netclaim/netclaim/internal/watch"
 )
 
 // Each controller has indexes of its own, so that any can run without the others.
@@ -89,9 +90,7 @@ func (r *ReconcileFloatingIP) onNode(ctx context.Context, node client.Object) (r
 		associates v1beta1.FloatingIPAssociateList
 		onNode     = client.MatchingFields{nodeIndex: node.GetName()}
 	)
-	if err := errors.Join(r.client.List(ctx, &fips, onNode), r.client.List(ctx, &associates, onNode)); err != nil && ctx.Err() == nil {
-		log.FromContext(ctx).Error(err, "Cannot find a node's floating IPs")
-	}
+	watch.LogFailure(ctx, errors.Join(r.client.List(ctx, &fips, onNode), r.client.List(ctx, &associates, onNode)))
 	// A Set takes the address from a node that has gone, which is no trouble.
 	_, gone, _ := r.node(ctx, node.GetName())
 	for i := range fips.Items {
@@ -129,9 +128,7 @@ func (r *ReconcileFloatingIPSet) SetupWithManager(mgr manager.Manager) error {
 func (r *ReconcileFloatingIPSet) toSets(cares func(*v1beta1.FloatingIPSet, client.Object) bool) handler.EventHandler {
 	return handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, obj client.Object) (requests []reconcile.Request) {
 		var sets v1beta1.FloatingIPSetList
-		if err := r.List(ctx, &sets, client.InNamespace(obj.GetNamespace()), client.UnsafeDisableDeepCopy); err != nil && ctx.Err() == nil {
-			log.FromContext(ctx).Error(err, "Cannot list the FloatingIPSets")
-		}
+		watch.LogFailure(ctx, r.List(ctx, &sets, client.InNamespace(obj.GetNamespace()), client.UnsafeDisableDeepCopy))
 		for i := range sets.Items {
 			if set := &sets.Items[i]; cares(set, obj) {
 				requests = append(requests, request(set.Namespace, set.Name))

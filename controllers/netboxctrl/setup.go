@@ -8,6 +8,7 @@ import (
 	"errors"
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/cluster"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -101,6 +102,9 @@ type (
 	}
 )
 
+// AddToScheme registers every kind that the controllers use.
+func AddToScheme(s *runtime.Scheme) error { return v1.AddToScheme(s) }
+
 // New adds the kinds to the manager's scheme and returns their reconcilers,
 // none of them running yet.
 func New(mgr manager.Manager, backend netbox.Backend, opts Options) (*Reconcilers, error) {
@@ -132,7 +136,7 @@ func newEnv(c cluster.Cluster, backend netbox.Backend, opts Options, dryRun func
 	opts.Instance, opts.HashField, opts.Grace = nb.Options().Instance, nb.Options().HashField, nb.Options().Grace
 	return &env{
 		opts: opts, netbox: nb, client: c.GetClient(), live: c.GetAPIReader(), recorder: controllers.NewRecorder(c),
-	}, v1.AddToScheme(c.GetScheme())
+	}, AddToScheme(c.GetScheme())
 }
 
 func (e *env) reconcilers() *Reconcilers {

@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/netclaim/netclaim/conditions"
 	"github.com/netclaim/netclaim/controllers"
+	"github.com/netclaim/netclaim/internal/watch"
 	"github.com/netclaim/netclaim/ovn"
 	v1 "github.com/netclaim/netclaim/ovn/api/v1"
 )
@@ -32,9 +32,8 @@ type kind struct {
 	finalizer string
 	object    object
 	list      client.ObjectList
-	// queue is nil until the kind's controller runs.
-	queue    atomic.Pointer[queue]
-	waitlist controllers.Waitlist[shortage]
+	waker     watch.Waker
+	waitlist  controllers.Waitlist[shortage]
 }
 
 // A shortage is what resources wait for in one line: the same thing, from one

@@ -70,11 +70,11 @@ func (r *reconciler[T]) SetupWithManager(mgr manager.Manager) error {
 	// Sources start before workers, so no change falls between a reconcile and
 	// the watch.
 	rows := source.Func(func(ctx context.Context, q queue) error {
-		r.kind.queue.Store(&q)
+		err := r.kind.waker.Start(ctx, q)
 		r.env.watchRows.Do(func() {
 			context.AfterFunc(ctx, r.env.ovn.Watch(func(event ovn.Event) { r.env.onRows(ctx, event) }))
 		})
-		return nil
+		return err
 	})
 	return b.WatchesRawSource(rows).WatchesRawSource(&r.kind.waitlist).Watches(r.kind.newObject(), r.env.relatives()).Complete(r.loop)
 }

@@ -39,7 +39,7 @@ type Options struct {
 	Instance string
 	// Grace is how long rows outlast a resource that vanished without its
 	// finalizer, in case it is being restored. Each resource that comes back
-	// for its rows starts the time again for the others.
+	// for its rows starts the time again for the others. Zero means [DefaultGrace].
 	Grace time.Duration
 	// Workers is how many resources of each kind are served at once, and so the
 	// most that share a transaction. Zero means [controllers.DefaultWorkers].
@@ -113,6 +113,9 @@ type env struct {
 	addSweeper, watchRows sync.Once
 }
 
+// AddToScheme registers every kind that the controllers use.
+func AddToScheme(s *runtime.Scheme) error { return v1.AddToScheme(s) }
+
 // New adds the kinds to the manager's scheme and returns their reconcilers,
 // none of them running yet.
 func New(mgr manager.Manager, backend ovn.Backend, opts Options) (*Reconcilers, error) {
@@ -126,7 +129,7 @@ func New(mgr manager.Manager, backend ovn.Backend, opts Options) (*Reconcilers, 
 		return nil, err
 	}
 	e.client, e.live = mgr.GetClient(), mgr.GetAPIReader()
-	if err := v1.AddToScheme(mgr.GetScheme()); err != nil {
+	if err := AddToScheme(mgr.GetScheme()); err != nil {
 		return nil, err
 	}
 	for _, k := range e.kinds {

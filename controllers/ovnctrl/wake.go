@@ -8,9 +8,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
-	"sigs.k8s.io/controller-runtime/pkg/log"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/netclaim/netclaim/internal/watch"
 	"github.com/netclaim/netclaim/ovn"
 )
 
@@ -84,11 +83,7 @@ func (e *env) release(ctx context.Context, old client.Object) {
 
 func (e *env) wake(id ovn.ID) { e.wakeAfter(id, 0) }
 
-func (e *env) wakeAfter(id ovn.ID, d time.Duration) {
-	if q := e.kinds[id.Kind].queue.Load(); q != nil {
-		(*q).AddAfter(reconcile.Request{NamespacedName: keyOf(id)}, d)
-	}
-}
+func (e *env) wakeAfter(id ovn.ID, d time.Duration) { e.kinds[id.Kind].waker.Wake(keyOf(id), d) }
 
 func (e *env) wakeWaiters(of ovn.ID) {
 	for _, k := range e.kinds {
@@ -102,9 +97,7 @@ func (e *env) wakeReferrers(ctx context.Context, id ovn.ID) {
 
 func (e *env) wakeListed(ctx context.Context, opts ...client.ListOption) {
 	objects, err := e.list(ctx, opts...)
-	if err != nil && ctx.Err() == nil {
-		log.FromContext(ctx).Error(err, "Cannot find the resources that a change concerns")
-	}
+	watch.LogFailure(ctx, err)
 	for _, obj := range objects {
 		e.wake(idOf(obj))
 	}

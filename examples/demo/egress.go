@@ -2,14 +2,12 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
@@ -24,7 +22,7 @@ import (
 
 var egressPart = part{
 	name: "egress", crds: egresstest.CRDs, run: showEgress,
-	addToScheme: func(s *runtime.Scheme) error { return errors.Join(v1alpha1.AddToScheme(s), ovnkube.AddToScheme(s)) },
+	addToScheme: egressctrl.AddToScheme,
 }
 
 func showEgress(ctx context.Context, s *stage) error {
