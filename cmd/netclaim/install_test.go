@@ -147,5 +147,5 @@ func TestTheChartRefusesValuesThatItWouldMisread(t *testing.T) {
 		testkit.Fails(t, err, nil, want)
 	}
 	out := string(in.run([]byte(`{instance: a, image: {repository: "r.io:5000/nc"}, netbox: {namespaces: [Shop, " billing", shop]}}`), render))
-	testkit.Contains(t, out, `"--namespaces=shop,billing"`, `namespace: "billing"`, "r.io:5000/nc:v")
+	testkit.Contains(t, out, `"--namespaces=shop,billing"`, "name: netclaim-netbox-serves-billing\n", "r.io:5000/nc:v")
 }

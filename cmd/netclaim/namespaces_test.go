@@ -14,6 +14,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/netclaim/netclaim/controllers/controllertest"
 	"github.com/netclaim/netclaim/floatingip/api/v1beta1"
 	"github.com/netclaim/netclaim/floatingip/neutrontest"
 	"github.com/netclaim/netclaim/internal/testkit"
@@ -56,21 +57,27 @@ func (in installer) pod(namespace, domain string) string {
 	return strings.Join(d.Spec.Template.Spec.Containers[0].Args, " ") + " --kubeconfig=" + path
 }
 
-func TestShardsServeOnlyTheirNamespacesWithRightsInNoOther(t *testing.T) {
+func TestShardsServeOnlyTheirNamespacesAndMayWriteInNoOther(t *testing.T) {
 	in := newInstaller(t)
 	testkit.Must(t, errors.Join(v1.AddToScheme(in.plane.Client.Scheme()), v1beta1.AddToScheme(in.plane.Client.Scheme())))
 	for _, name := range []string{"a", "b", "c", "unserved", "two", "three"} {
 		testkit.Must(t, in.plane.Client.Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}))
 	}
 	const install = "helm install netclaim config/chart --set instance=x --set netbox.enabled=true "
-	in.run(nil, install+"-n netclaim --set netbox.namespaces={a,b} --set floatingip.enabled=true --set floatingip.namespaces={a}")
+	refused := func(args, why string) {
+		t.Helper()
+		_, err := in.try(nil, install+"-n three "+args)
+		testkit.Fails(t, err, nil, why)
+	}
+	in.run(nil, install+"-n netclaim")
+	refused("--set netbox.namespaces={c}", "in namespace netclaim would serve the same")
+	in.run(nil, "helm upgrade netclaim config/chart --reuse-values -n netclaim --set netbox.namespaces={a,b,gone} --set floatingip.enabled=true --set floatingip.namespaces={a}")
 	in.run(nil, install+"-n two --set netbox.namespaces={c} --set floatingip.enabled=true --set floatingip.namespaces={c}")
-	_, err := in.try(nil, install+"-n three --set netbox.namespaces={b}")
-	testkit.Fails(t, err, nil, `Role "netclaim-netbox" in namespace "b" exists`)
-	_, err = in.try(nil, install+"-n three --set ovn.enabled=true --set ovn.namespaces={b}")
-	testkit.Fails(t, err, nil, "ovn must see all namespaces")
-	_, err = in.try(nil, "kubectl auth can-i list ipaddressclaims -n c --as system:serviceaccount:netclaim:netclaim-netbox")
-	testkit.Fails(t, err, nil)
+	refused("", "would serve the same")
+	refused("--set netbox.namespaces={b}", `"netclaim-netbox-serves-b" in namespace "" exists`)
+	refused("--set netbox.enabled=false --set ovn.enabled=true --set ovn.namespaces={b}", "ovn must see all namespaces")
+	// As when a namespace is deleted, before the finalizers in it have run.
+	in.run(nil, "kubectl delete roles,rolebindings --all -n a")
 
 	nb, cloud := netboxtest.NewServer(netboxtest.Options{}), neutrontest.NewServer(neutrontest.Options{})
 	t.Cleanup(func() { nb.Close(); cloud.Close() })
@@ -84,6 +91,13 @@ func TestShardsServeOnlyTheirNamespacesWithRightsInNoOther(t *testing.T) {
 		fip.Spec.Network = "public"
 		testkit.Must(t, in.plane.Client.Create(t.Context(), fip))
 	}
+	controllertest.Eventually(t, func() error {
+		_, err := in.try(nil, "kubectl annotate ipaddressclaim claim0 x=y -n c --dry-run=server --as system:serviceaccount:netclaim:netclaim-netbox")
+		if !strings.Contains(fmt.Sprint(err), "does not serve the namespace") {
+			return errors.Join(errors.New("the policy has not refused a write to another shard's claim"), err)
+		}
+		return nil
+	})
 	env := func(namespace string) []string {
 		return append(cloud.Environ(), "NETBOX_HOST="+nb.URL, "AUTH_TOKEN="+netboxtest.Token, "POD_NAMESPACE="+namespace)
 	}

@@ -27,7 +27,7 @@ netbox:
   enabled: false
   # In place of the one above.
   instance: ""
-  # If set, the only ones that it serves and has rights in.
+  # If set, the only ones that it serves and may write in.
   namespaces: []
 egress:
   enabled: false

@@ -2,6 +2,9 @@
 {{- define "netclaim.rbac" }}
 {{- $account := printf "netclaim-%s" .name }}
 {{- $namespace := .root.Release.Namespace }}
+{{- if has .name (list "netbox" "floatingip") }}
+{{- include "netclaim.alone" . }}
+{{- end }}
 ---
 apiVersion: v1
 kind: ServiceAccount
@@ -27,34 +30,6 @@ metadata:
 {{- include "netclaim.binding" (dict "name" (printf "%s-metrics-auth-%s" $account $namespace) "kind" "ClusterRole" "role" "system:auth-delegator" "account" $account "namespace" $namespace) }}
 {{- end }}
 
-{{- /* A shard has a Role in each of its namespaces, and Helm lets only one release own that. */}}
-{{- define "netclaim.shard" }}
-{{- $local := list }}
-{{- range $rule := .role.rules }}
-{{- if has "nodes" $rule.resources }}
-{{- include "netclaim.grant" (merge (dict "kind" "ClusterRole" "name" (printf "%s-nodes-%s" $.account $.namespace) "rules" (list $rule)) $) }}
-{{- else }}
-{{- $local = append $local $rule }}
-{{- end }}
-{{- end }}
-{{- range .namespaces }}
-{{- include "netclaim.grant" (merge (dict "kind" "Role" "name" $.account "in" . "rules" $local) $) }}
-{{- end }}
-{{- end }}
-
-{{- define "netclaim.grant" }}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: {{ .kind }}
-metadata:
-  name: {{ .name }}
-  {{- with .in }}
-  namespace: {{ quote . }}
-  {{- end }}
-rules: {{- toYaml .rules | nindent 2 }}
-{{- include "netclaim.binding" (merge (dict "role" .name) (omit . "role")) }}
-{{- end }}
-
 {{- define "netclaim.binding" }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -62,7 +37,7 @@ kind: {{ .kind }}Binding
 metadata:
   name: {{ .name }}
   {{- if eq .kind "Role" }}
-  namespace: {{ .in | default .namespace | quote }}
+  namespace: {{ quote .namespace }}
   {{- end }}
 roleRef:
   apiGroup: rbac.authorization.k8s.io
