@@ -41,10 +41,19 @@ func TestABurstIsCheapAndARestartWritesNothing(t *testing.T) {
 			testkit.Equal(t, 0, process.Writes()+process.Events())
 			atMost("NetBox requests at a restart", 10, f.Requests()-before)
 
+			// The deletions pile up first, or the count would follow the machine's pace.
+			process.Stop()
 			before = f.Requests()
 			for _, claim := range claims {
 				f.delete(claim)
 			}
+			for _, claim := range claims {
+				// A range's child is its controller's to delete, and the others the garbage collector's.
+				if child := f.child(claim, k); k.Kind != ipRange.Kind {
+					f.until("the child is deleted", func() bool { return f.get(child) == nil && child.GetDeletionTimestamp() != nil })
+				}
+			}
+			f.run()
 			for _, claim := range claims {
 				f.gone(claim, f.child(claim, k))
 			}
