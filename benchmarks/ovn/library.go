@@ -33,6 +33,7 @@ const (
 	build
 	catchUp
 	unchanged
+	afterBulk
 	nextSubnet
 	remove
 	steps
@@ -58,6 +59,7 @@ func library(ctx context.Context, r *rig.Rig, name string, s shape) error {
 	report(catchUp, "the copy catches up", s.subnets, "")
 	report(unchanged, "apply again", s.subnets, "")
 	report(firstSubnet, "the first subnet", 1, "")
+	report(afterBulk, "the first after the bulk", 1, "")
 	report(nextSubnet, "one more", 1, "")
 	report(remove, "delete", s.subnets, "")
 	return nil
@@ -107,6 +109,10 @@ func libraryRun(ctx context.Context, s shape) (costs [steps]rig.Cost, err error)
 		{build, apply(all...)},
 		{catchUp, read},
 		{unchanged, apply(all...)},
+		{untimed, settle},
+		// ovsdb-server is slow once after a large transaction.
+		{afterBulk, apply(extra)},
+		{untimed, func() error { return client.Delete(ctx, extra.ID()) }},
 		{untimed, settle},
 		{nextSubnet, apply(extra)},
 		{remove, func() error { return client.Delete(ctx, append(ids, extra.ID())...) }},
