@@ -68,8 +68,9 @@ func (p *provider) setupClaims(mgr manager.Manager) error {
 			if after > 0 {
 				p.claimQueue.Wake(req.NamespacedName, after)
 			}
+			putBackErr := p.putBack(ctx, req.NamespacedName)
 			result, err := loop.Reconcile(ctx, req)
-			if err = errors.Join(sweepErr, err); err != nil {
+			if err = errors.Join(sweepErr, putBackErr, err); err != nil {
 				return reconcile.Result{}, err
 			}
 			return result, nil

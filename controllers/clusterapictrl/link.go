@@ -28,6 +28,8 @@ type link struct {
 	last   atomic.Pointer[check]
 	// confirmed has, by name, the address that NetBox is known to have for a claim.
 	confirmed sync.Map
+	// inTheWay has the names whose lost addresses hold up a new claim.
+	inTheWay sync.Map
 
 	mu          sync.Mutex // held while connecting
 	credentials credentials

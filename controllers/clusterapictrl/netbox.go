@@ -108,6 +108,9 @@ func (p *provider) refusal(pool *pool, err error) controllers.Outcome {
 	case errors.Is(err, netbox.ErrForeign) || errors.Is(err, netbox.ErrAmbiguous):
 		return controllers.Waiting(allocationFailed, err.Error())
 	}
+	if errors.Is(err, clusterapi.ErrOutOfStep) {
+		p.clearTheWay(pool)
+	}
 	p.recount(pool.Key) // the cause may be the pool's, or its Secret may have changed
 	return controllers.Failed(allocationFailed, err)
 }
