@@ -59,7 +59,7 @@ func TestStatusAndWhoisReadARealCluster(t *testing.T) {
 	run("whois web", false, `"web" is not an IP address`)
 	run("whois 192.0.2.50/junk", false, "is not an IP address")
 	run("whois 192.0.2.50 --as nobody", false, "no resource that could be read")
-	run("status -n defualt", false, `"defualt" not found`)
+	run("status -n absent", false, `"absent" not found`)
 	run("status --kubeconfig "+os.DevNull, false, "no cluster is configured")
 	run("status -s "+plane.Config.Host, true, "ParentPrefix")
 	if out := run("status --as nobody", false, "incomplete", "listing egressipams", "forbidden"); strings.Contains(out, "ipam.cluster.x-k8s.io") {
