@@ -64,7 +64,7 @@ func (l *Loop[T]) Builder(mgr manager.Manager, workers int) (*builder.Builder, e
 	}
 	metrics.ExpectReady(kindOf[T]())
 	return builder.ControllerManagedBy(mgr).
-		For(obj, builder.WithPredicates(predicate.Funcs{UpdateFunc: needsSync})).
+		For(obj, builder.WithPredicates(predicate.Funcs{UpdateFunc: needsSync}, l.trackQueued())).
 		WithOptions(Workers(workers)), mgr.Add(l.backlog.Gauges(kindOf[T]()))
 }
 

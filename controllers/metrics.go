@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	"github.com/netclaim/netclaim/conditions"
 	"github.com/netclaim/netclaim/internal/metrics"
@@ -18,6 +19,17 @@ func CountRequests(backend string) func(http.RoundTripper) http.RoundTripper {
 }
 
 func kindOf[T client.Object]() string { return reflect.TypeFor[T]().Elem().Name() }
+
+// trackQueued counts what is not Ready on its way into the queue, since a backend
+// that hangs keeps the workers from reaching it. It lets every event pass.
+func (l *Loop[T]) trackQueued() predicate.Predicate {
+	return predicate.NewPredicateFuncs(func(obj client.Object) bool {
+		if conditions.NotReady(obj, *l.view(obj.(T)).Conditions()) != nil {
+			l.backlog.Queue(client.ObjectKeyFromObject(obj))
+		}
+		return true
+	})
+}
 
 // track keeps the metrics in step with a resource's stored conditions.
 func (l *Loop[T]) track(obj T) {

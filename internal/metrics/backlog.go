@@ -39,8 +39,13 @@ type wait struct {
 	types.NamespacedName
 	uid    types.UID
 	reason string
-	since  time.Time
+	// since is zero for a resource that no worker has looked at.
+	since time.Time
 }
+
+// Queue counts a resource that waits for a worker, who may yet find it paused or
+// Ready. So it is neither named nor timed before [Backlog.Wait].
+func (b *Backlog) Queue(name types.NamespacedName) { b.Wait(name, "", "", time.Time{}) }
 
 // Wait notes that a resource is not Ready. It keeps the first time it was given,
 // unless that was for another resource of the same name.
@@ -50,7 +55,11 @@ func (b *Backlog) Wait(name types.NamespacedName, uid types.UID, reason string, 
 	if b.waits == nil {
 		b.waits = map[types.NamespacedName]wait{}
 	}
-	if earlier, ok := b.waits[name]; ok && earlier.uid == uid {
+	switch earlier := b.waits[name]; {
+	case earlier.since.IsZero():
+	case since.IsZero():
+		return
+	case earlier.uid == uid:
 		since = earlier.since
 	}
 	b.waits[name] = wait{name, uid, reason, since}
@@ -81,6 +90,7 @@ func (b *Backlog) Gauges(kind string) Gauges {
 		waits := slices.Collect(maps.Values(b.waits))
 		b.mu.Unlock()
 		report(notReady, float64(len(waits)), kind)
+		waits = slices.DeleteFunc(waits, func(w wait) bool { return w.since.IsZero() })
 		slices.SortFunc(waits, func(a, b wait) int {
 			return cmp.Or(a.since.Compare(b.since), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 		})

@@ -38,6 +38,18 @@ func TestASuccessorOfTheSameNameWaitsAfresh(t *testing.T) {
 	testkit.Equal(t, int64(200), backlog.Forget(types.NamespacedName{Name: "web"}).Unix())
 }
 
+func TestWhatIsQueuedIsCountedAndNeitherNamedNorStartedAgain(t *testing.T) {
+	var backlog metrics.Backlog
+	seen, unseen := types.NamespacedName{Name: "seen"}, types.NamespacedName{Name: "unseen"}
+	backlog.Queue(seen)
+	backlog.Wait(seen, "uid", "R", time.Unix(100, 0))
+	backlog.Queue(seen)
+	backlog.Queue(unseen)
+	var values []float64
+	testkit.Must(t, backlog.Gauges("K")(t.Context(), func(_ *prometheus.Desc, value float64, _ ...string) { values = append(values, value) }))
+	testkit.Equal(t, []float64{2, 100}, values)
+}
+
 func TestOnlyTheLongestWaitsAreNamed(t *testing.T) {
 	var backlog metrics.Backlog
 	for i := range 1000 {
