@@ -91,6 +91,8 @@ func (p *provider) needsFinalizer(ctx context.Context, claim *ipamv1.IPAddressCl
 		return needed
 	case pool.NetBox != nil:
 		return needed || pool.link.current().ready(pool)
+	case address == nil && p.checkAlone(ctx, pool) != nil:
+		return needed
 	}
 	_, _ = p.assign(claim, pool)
 	return true
@@ -152,6 +154,9 @@ func (p *provider) serve(ctx context.Context, claim *ipamv1.IPAddressClaim, pool
 		return controllers.Waiting(poolNotReady, fmt.Sprintf("%s is being deleted", key)).After(0)
 	case pool.NetBox != nil:
 		return p.allocateInNetBox(ctx, claim, pool)
+	}
+	if err := p.checkAlone(ctx, pool); err != nil {
+		return controllers.Waiting(allocationFailed, err.Error())
 	}
 	return p.allocate(ctx, claim, pool)
 }

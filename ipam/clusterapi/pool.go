@@ -74,6 +74,12 @@ func ParsePool(key PoolKey, spec v1alpha1.PoolSpec) *Pool {
 // Contains reports whether addr is one of the pool's, fixed or not.
 func (p *Pool) Contains(addr netip.Addr) bool { return p.all.Contains(addr) }
 
+// Overlaps reports whether two in-cluster pools could choose the same address in
+// one network. They must then share a [Book].
+func (p *Pool) Overlaps(other *Pool) bool {
+	return p.NetBox == nil && other.NetBox == nil && p.Network == other.Network && p.open.Overlaps(other.open)
+}
+
 // Offers reports whether a new claim of this name could get addr, were it free.
 func (p *Pool) Offers(name Name, addr netip.Addr) bool {
 	if fixed, ok := p.fixed[name]; ok {
