@@ -15,9 +15,9 @@ import (
 
 func poolGauges(cache client.Reader) metrics.Gauges {
 	return usage.Gauges(cache, func(fill func(...client.ObjectList)) []usage.Pool {
-		vpcs, subnets := &v1.VPCList{}, &v1.SubnetList{}
-		fill(vpcs, subnets)
-		return usage.OVN(vpcs.Items, subnets.Items)
+		vpcs, subnets, underlays := &v1.VPCList{}, &v1.SubnetList{}, &v1.UnderlayNetworkList{}
+		fill(vpcs, subnets, underlays)
+		return usage.OVN(vpcs.Items, subnets.Items, underlays.Items)
 	})
 }
 

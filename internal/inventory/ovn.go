@@ -34,4 +34,6 @@ var ovnSources = []source{
 	}),
 }
 
-func ovnPools(inv *Inventory) []usage.Pool { return usage.OVN(all[v1.VPC](inv), all[v1.Subnet](inv)) }
+func ovnPools(inv *Inventory) []usage.Pool {
+	return usage.OVN(all[v1.VPC](inv), all[v1.Subnet](inv), all[v1.UnderlayNetwork](inv))
+}

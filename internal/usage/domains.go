@@ -4,16 +4,13 @@ import (
 	"maps"
 	"math/big"
 	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	baremetal "github.com/netclaim/netclaim/baremetal/api/v1alpha1"
 	egress "github.com/netclaim/netclaim/egress/api/v1alpha1"
 	floatingip "github.com/netclaim/netclaim/floatingip/api/v1beta1"
-	"github.com/netclaim/netclaim/ipam"
 	clusterapi "github.com/netclaim/netclaim/ipam/api/v1alpha1"
-	ovn "github.com/netclaim/netclaim/ovn/api/v1"
 )
 
 // Egress returns each CIDR of the pools.
@@ -31,30 +28,6 @@ func Egress(ipams []egress.EgressIPAM) (pools []Pool) {
 func FloatingIP(sets []floatingip.FloatingIPSet) (pools []Pool) {
 	for _, o := range sets {
 		pools = append(pools, count("FloatingIPSet", &o, "nodes with an address", o.Status.Attached, o.Status.Matching))
-	}
-	return pools
-}
-
-// OVN returns what subnets hold of each CIDR of the VPCs.
-func OVN(vpcs []ovn.VPC, subnets []ovn.Subnet) (pools []Pool) {
-	held := map[string][]ovn.CIDR{}
-	for i := range subnets {
-		vpc := strings.TrimSpace(subnets[i].Spec.VPC)
-		held[vpc] = append(held[vpc], subnets[i].Status.CIDRs...)
-	}
-	for _, o := range vpcs {
-		for _, cidr := range o.Spec.CIDRs {
-			whole, used := Span(string(cidr)), new(big.Int)
-			if !whole.IsValid() {
-				continue
-			}
-			for _, part := range held[o.Name] {
-				if span := Span(string(part)); whole.Overlaps(span) {
-					used.Add(used, ipam.Size(span))
-				}
-			}
-			pools = append(pools, poolOf("VPC", &o, strings.TrimSpace(string(cidr)), used, ipam.Size(whole)))
-		}
 	}
 	return pools
 }

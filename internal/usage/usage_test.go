@@ -8,6 +8,7 @@ import (
 	"github.com/netclaim/netclaim/baremetal/api/v1alpha1"
 	"github.com/netclaim/netclaim/internal/usage"
 	v1 "github.com/netclaim/netclaim/netbox/api/v1"
+	ovn "github.com/netclaim/netclaim/ovn/api/v1"
 )
 
 func show(pools []usage.Pool) {
@@ -46,4 +47,16 @@ func ExampleBaremetal() {
 - {metadata: {namespace: broker}, status: {lease: {}}}
 - {metadata: {namespace: broker}, status: {quarantine: {}}}`), nil, nil))
 	// Output: broker servers 3 of 4
+}
+
+func ExampleOVN() {
+	show(usage.OVN(decode[ovn.VPC](`
+- {metadata: {name: red}, spec: {cidrs: [10.0.0.0/16]}, status: {uplinkNetwork: public, uplinkAddresses: [192.0.2.2, "2001:db8::2"]}}
+- {status: {uplinkNetwork: other, uplinkAddresses: [192.0.2.3]}}`), decode[ovn.Subnet](`
+- {spec: {vpc: red}, status: {cidrs: [10.0.0.0/24]}}
+- {spec: {vpc: blue}, status: {cidrs: [10.0.0.0/24]}}`), decode[ovn.UnderlayNetwork](`
+- {metadata: {name: public}, spec: {cidrs: [192.0.2.0/24, "2001:db8::/64"], addressRanges: [192.0.2.0/29]}}`)))
+	// Output:
+	// red 10.0.0.0/16 256 of 65536
+	// public 192.0.2.0/24 1 of 6
 }
