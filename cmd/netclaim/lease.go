@@ -83,7 +83,7 @@ func (l *lease) write(send func() (answered bool)) error {
 // guard sends a transport's writes through the lease.
 func (l *lease) guard(next http.RoundTripper) http.RoundTripper {
 	return transport.Func(func(r *http.Request) (response *http.Response, err error) {
-		if r.Method == http.MethodGet {
+		if r.Method == http.MethodGet || r.Context().Err() != nil { // neither writes anything
 			return next.RoundTrip(r)
 		}
 		if refused := l.write(func() bool {

@@ -6,6 +6,7 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"log"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -55,7 +56,7 @@ var baremetalDomain = &domain{name: "baremetal", types: runtime.SchemeBuilder{ba
 			BootMACAddress: fmt.Sprintf("02:00:00:00:00:%02X", i),
 		}})
 	}
-	quotas := map[string]int{}
+	quotas, poweredOn := map[string]int{}, 0
 	for _, tenant := range tenants {
 		quotas[tenant] = quota
 		lasting = append(lasting, namespace(tenant), secret(d.name, tenant, "password of "+tenant), secret(tenant, "login", "password of "+tenant))
@@ -66,7 +67,7 @@ var baremetalDomain = &domain{name: "baremetal", types: runtime.SchemeBuilder{ba
 				Spec:       v1alpha1.PooldefSpec{User: tenant, CredentialsName: "login", Replicas: 1 + d.rand.Int32N(2)},
 			})
 		}, func(int) string { return fmt.Sprintf(`{"spec":{"replicas":%d}}`, d.rand.IntN(3)) })
-		d.load = append(d.load, d.powerOn(tenant, certificate), d.powerOn(tenant, certificate))
+		d.load = append(d.load, d.powerOn(tenant, certificate, &poweredOn))
 	}
 
 	d.rules = invariant.BaremetalRules(quotas, d.name, tenants...)
@@ -75,6 +76,7 @@ var baremetalDomain = &domain{name: "baremetal", types: runtime.SchemeBuilder{ba
 	d.foreign = func(context.Context) (string, error) { return fmt.Sprintf("%+v", bmc.System(foreign)), nil }
 	// The servers must be seen Free and reset before they go.
 	d.tidy = func(ctx context.Context) (err error) {
+		log.Printf("baremetal: tenants powered a machine on %d times", poweredOn)
 		for _, s := range d.slots {
 			err = errors.Join(err, d.delete(ctx, s.objects...))
 		}
@@ -85,7 +87,7 @@ var baremetalDomain = &domain{name: "baremetal", types: runtime.SchemeBuilder{ba
 
 // powerOn does Ironic's part, through the proxy, so that a release has
 // something to undo. It may well fail: a lease ends, or a replica is no leader.
-func (d *domain) powerOn(tenant string, certificate []byte) operation {
+func (d *domain) powerOn(tenant string, certificate []byte, count *int) operation {
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(certificate)
 	ironic := &http.Client{Timeout: time.Second, Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, DisableKeepAlives: true}}
@@ -109,7 +111,9 @@ func (d *domain) powerOn(tenant string, certificate []byte) operation {
 				if err != nil {
 					break
 				}
-				response.Body.Close()
+				if response.Body.Close(); response.StatusCode == http.StatusNoContent {
+					*count++
+				}
 			}
 		}
 		return nil

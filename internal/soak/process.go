@@ -160,6 +160,7 @@ func (p *process) scrape(ctx context.Context) (map[string]float64, error) {
 	if err != nil {
 		return nil, err
 	}
+	request.Header.Set("Accept-Encoding", "identity") // a compressor would add a MiB to the heap
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return nil, err

@@ -38,14 +38,11 @@ func await(ctx context.Context, check func() error) error {
 func (d *domain) settle(ctx context.Context) error {
 	start := time.Now()
 	err := await(ctx, func() error {
-		if err := d.each(ctx, isReady); err != nil {
-			return err
-		}
 		_, err := d.footprints(ctx)
 		if d.leader(ctx) == nil {
 			err = errors.Join(err, errors.New("there is no leader"))
 		}
-		return errors.Join(err, d.inOrder(ctx))
+		return errors.Join(err, d.each(ctx, isReady), d.inOrder(ctx))
 	})
 	if err == nil {
 		log.Printf("%s: at rest after %v", d.name, time.Since(start).Round(time.Second))
