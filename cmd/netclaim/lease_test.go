@@ -77,7 +77,7 @@ func TestTheLeaseIsHandedOverOnlyIfNoWriteCanStillLand(t *testing.T) {
 				testkit.Must(t, err)
 				testkit.Equal(t, test.holder, record.HolderIdentity)
 				testkit.Fails(t, l.send(http.MethodPost, 0, http.StatusOK), errNotLeader)
-				<-sent
+				testkit.Equal(t, test.status == 0, <-sent != nil)
 			})
 		})
 	}
