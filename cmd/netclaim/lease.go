@@ -42,6 +42,19 @@ type lease struct {
 	writing          sync.WaitGroup
 }
 
+// Get ends all writes and renewals if the lease has had another holder since ours.
+// client-go would take it back once it is free, and carry on from a memory that
+// lacks what the other did.
+func (l *lease) Get(ctx context.Context) (*resourcelock.LeaderElectionRecord, []byte, error) {
+	record, raw, err := l.Interface.Get(ctx)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if err == nil && !l.renewed.IsZero() && record.HolderIdentity != l.Identity() {
+		l.closed = true
+	}
+	return record, raw, err
+}
+
 func (l *lease) Create(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
 	return l.renew(ctx, record, l.Interface.Create)
 }
@@ -51,6 +64,12 @@ func (l *lease) Update(ctx context.Context, record resourcelock.LeaderElectionRe
 }
 
 func (l *lease) renew(ctx context.Context, record resourcelock.LeaderElectionRecord, store func(context.Context, resourcelock.LeaderElectionRecord) error) error {
+	l.mu.Lock()
+	closed := l.closed
+	l.mu.Unlock()
+	if closed {
+		return errNotLeader
+	}
 	sent := time.Now()
 	if err := store(ctx, record); err != nil {
 		return err

@@ -5,11 +5,15 @@ import (
 	"errors"
 	"net/http"
 	"net/http/httptest"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes/fake"
+	clienttesting "k8s.io/client-go/testing"
+	"k8s.io/client-go/tools/leaderelection"
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
 
 	"github.com/netclaim/netclaim/internal/testkit"
@@ -18,11 +22,15 @@ import (
 
 var ours = resourcelock.LeaderElectionRecord{HolderIdentity: "us", LeaseDurationSeconds: 15}
 
-func heldLease(t *testing.T) *lease {
-	cluster := fake.NewSimpleClientset()
+func lockOf(t *testing.T, cluster *fake.Clientset) resourcelock.Interface {
 	lock, err := resourcelock.New(resourcelock.LeasesResourceLock, "ns", "lease", nil, cluster.CoordinationV1(), resourcelock.ResourceLockConfig{Identity: "us"})
-	l := &lease{Interface: lock}
-	testkit.Must(t, errors.Join(err, l.Create(t.Context(), ours)))
+	testkit.Must(t, err)
+	return lock
+}
+
+func heldLease(t *testing.T) *lease {
+	l := &lease{Interface: lockOf(t, fake.NewSimpleClientset())}
+	testkit.Must(t, l.Create(t.Context(), ours))
 	return l
 }
 
@@ -89,4 +97,41 @@ func TestASuccessorKeepsItsLease(t *testing.T) {
 	record, _, err := l.Get(t.Context())
 	testkit.Must(t, err)
 	testkit.Equal(t, "them", record.HolderIdentity)
+}
+
+func TestALeaderThatHadASuccessorNeverWritesAgain(t *testing.T) {
+	for name, holder := range map[string]string{"which still leads": "them", "which has handed over": ""} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				cluster := fake.NewSimpleClientset()
+				// The fake has no resource versions, so this stands in for the conflict.
+				var stale atomic.Bool
+				cluster.PrependReactor("update", "leases", func(clienttesting.Action) (bool, runtime.Object, error) {
+					return stale.Load(), nil, errors.New("conflict")
+				})
+				cluster.PrependReactor("get", "leases", func(clienttesting.Action) (bool, runtime.Object, error) {
+					stale.Store(false)
+					return false, nil, nil
+				})
+				l, other := &lease{Interface: lockOf(t, cluster)}, lockOf(t, cluster)
+				var exited atomic.Bool
+				go leaderelection.RunOrDie(t.Context(), leaderelection.LeaderElectionConfig{
+					Lock: l, LeaseDuration: leaseDuration, RenewDeadline: renewDeadline, RetryPeriod: 2 * time.Second,
+					Callbacks: leaderelection.LeaderCallbacks{OnStartedLeading: func(context.Context) {}, OnStoppedLeading: func() { exited.Store(true) }},
+				})
+				time.Sleep(time.Minute + time.Second)
+				testkit.Must(t, l.send(http.MethodPost, 0, http.StatusOK))
+
+				_, _, err := other.Get(t.Context())
+				testkit.Must(t, errors.Join(err, other.Update(t.Context(), resourcelock.LeaderElectionRecord{HolderIdentity: holder, LeaseDurationSeconds: 15})))
+				stale.Store(true)
+				time.Sleep(2 * time.Second)
+				testkit.Fails(t, l.send(http.MethodPost, 0, http.StatusOK), errNotLeader)
+				time.Sleep(renewDeadline)
+				record, _, err := other.Get(t.Context())
+				testkit.Must(t, err)
+				testkit.Equal(t, []any{true, holder}, []any{exited.Load(), record.HolderIdentity})
+			})
+		})
+	}
 }
