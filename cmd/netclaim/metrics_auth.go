@@ -2,15 +2,18 @@ package main
 
 import (
 	"context"
+	"crypto/sha256"
 	"net/http"
 	"strings"
 	"time"
 
 	"github.com/go-logr/logr"
+	"golang.org/x/time/rate"
 	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/cache"
 	authenticationclient "k8s.io/client-go/kubernetes/typed/authentication/v1"
 	authorizationclient "k8s.io/client-go/kubernetes/typed/authorization/v1"
 	"k8s.io/client-go/rest"
@@ -20,20 +23,21 @@ import (
 // onlyAuthorized lets through the callers whom Kubernetes allows the path.
 // controller-runtime's own filter would link an API server's CEL, gRPC and
 // tracing into every controller, at the cost of their memory.
-func onlyAuthorized(config *rest.Config, httpClient *http.Client) (metricsserver.Filter, error) {
+func onlyAuthorized(config *rest.Config) (metricsserver.Filter, error) {
 	config = rest.CopyConfig(config)
-	config.QPS, config.Burst = 5, 20 // strangers' tokens must not flood the API server
-	authentication, err := authenticationclient.NewForConfigAndClient(config, httpClient)
+	config.QPS = -1 // the reviewers have the limit
+	authentication, err := authenticationclient.NewForConfig(config)
 	if err != nil {
 		return nil, err
 	}
-	authorization, err := authorizationclient.NewForConfigAndClient(config, httpClient)
+	authorization, err := authorizationclient.NewForConfig(config)
 	if err != nil {
 		return nil, err
 	}
+	v := reviewers{authentication.TokenReviews(), authorization.SubjectAccessReviews(), rate.NewLimiter(5, 20), cache.NewLRUExpireCache(100)}
 	return func(log logr.Logger, next http.Handler) (http.Handler, error) {
 		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			status, err := reviewers{authentication.TokenReviews(), authorization.SubjectAccessReviews()}.review(r)
+			status, err := v.review(r)
 			switch {
 			case apierrors.IsForbidden(err):
 				log.Error(err, "Cannot check who asks for metrics; that needs the ClusterRole system:auth-delegator")
@@ -52,6 +56,10 @@ func onlyAuthorized(config *rest.Config, httpClient *http.Client) (metricsserver
 type reviewers struct {
 	tokens authenticationclient.TokenReviewInterface
 	access authorizationclient.SubjectAccessReviewInterface
+	// strangers keeps unknown tokens from flooding the API server. Those in known
+	// were allowed lately, and skip the limit but not the review.
+	strangers *rate.Limiter
+	known     *cache.LRUExpireCache
 }
 
 // review returns the HTTP status that a request deserves.
@@ -59,6 +67,10 @@ func (v reviewers) review(r *http.Request) (int, error) {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if token = strings.TrimSpace(token); !strings.EqualFold(scheme, "Bearer") || token == "" {
 		return http.StatusUnauthorized, nil
+	}
+	digest := sha256.Sum256([]byte(token))
+	if _, ok := v.known.Get(digest); !ok && !v.strangers.Allow() {
+		return http.StatusTooManyRequests, nil
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), 10*time.Second)
 	defer cancel()
@@ -83,5 +95,6 @@ func (v reviewers) review(r *http.Request) (int, error) {
 	case !may.Status.Allowed:
 		return http.StatusForbidden, nil
 	}
+	v.known.Add(digest, nil, time.Hour)
 	return http.StatusOK, nil
 }

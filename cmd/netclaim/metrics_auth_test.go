@@ -34,25 +34,35 @@ func TestOnlyAllowedCallersGetTheMetrics(t *testing.T) {
 	}
 	scraper, other := bearer("scraper"), bearer("other")
 	var logged string
-	ask := func(config *rest.Config, authorization string) int {
-		httpClient, err := rest.HTTPClientFor(config)
-		testkit.Must(t, err)
-		filter, err := onlyAuthorized(config, httpClient)
+	endpoint := func(config *rest.Config) (ask func(authorization string) int) {
+		filter, err := onlyAuthorized(config)
 		testkit.Must(t, err)
 		handler, err := filter(funcr.New(func(_, line string) { logged = line }, funcr.Options{}), http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusAccepted) }))
 		testkit.Must(t, err)
-		w, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/metrics", nil)
-		r.Header.Set("Authorization", authorization)
-		handler.ServeHTTP(w, r)
-		return w.Code
+		return func(authorization string) int {
+			w, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/metrics", nil)
+			r.Header.Set("Authorization", authorization)
+			handler.ServeHTTP(w, r)
+			return w.Code
+		}
 	}
-	testkit.Equal(t, []int{401, 401, 403, 202}, []int{ask(plane.Config, ""), ask(plane.Config, "Bearer wrong"), ask(plane.Config, other), ask(plane.Config, scraper)})
-	testkit.Equal(t, 500, ask(plane.User(t, nil).Config(), scraper))
+	ask := endpoint(plane.Config)
+	testkit.Equal(t, []int{401, 401, 403, 202}, []int{ask(""), ask("Bearer wrong"), ask(other), ask(scraper)})
+
+	// Junk uses up the limit, but not for the scraper.
+	for i := 0; ask("Bearer junk") != http.StatusTooManyRequests; i++ {
+		if i == 1000 {
+			t.Fatal("junk is never turned away")
+		}
+	}
+	testkit.Equal(t, []int{202, 202, 202}, []int{ask(scraper), ask(scraper), ask(scraper)})
+
+	testkit.Equal(t, 500, endpoint(plane.User(t, nil).Config())(scraper))
 	testkit.Contains(t, logged, "system:auth-delegator")
 
 	down := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) }))
 	defer down.Close()
-	testkit.Equal(t, 500, ask(&rest.Config{Host: down.URL}, scraper))
+	testkit.Equal(t, 500, endpoint(&rest.Config{Host: down.URL})(scraper))
 	if strings.Contains(logged, "auth-delegator") || strings.Contains(logged, strings.TrimPrefix(scraper, "Bearer ")) {
 		t.Errorf("an outage is logged as %s", logged)
 	}

@@ -99,7 +99,9 @@ func (r *runner) run(ctx context.Context, cluster *rest.Config, leaseName string
 		}
 	}
 	if r.secureMetrics {
-		opts.Metrics.FilterProvider = onlyAuthorized
+		// Not through the lease: a review is a POST but no write, and one that a
+		// caller cuts off would hold up the handover.
+		opts.Metrics.FilterProvider = func(*rest.Config, *http.Client) (metricsserver.Filter, error) { return onlyAuthorized(cluster) }
 	}
 	if !r.http2 {
 		opts.Metrics.TLSOpts = []func(*tls.Config){func(c *tls.Config) { c.NextProtos = []string{"http/1.1"} }}
