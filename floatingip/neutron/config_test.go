@@ -136,12 +136,15 @@ func TestTheInterfaceInCloudsYAMLIsReadLikeItsVariable(t *testing.T) {
 		{clouds: "interface: ' ADMIN '", want: "admin"},
 		{clouds: "endpoint_type: InternalUrl, interface: admin", want: "internal"},
 		{clouds: "interface: admin", secure: "interface: Internal", want: "internal"},
+		{clouds: "profile: p", want: "internal"},
+		{clouds: "cloud: p, interface: Admin", want: "admin"},
 		{clouds: "interface: private", variable: "Admin", want: "admin"},
 		{clouds: "interface: private", err: `clouds.yaml: interface: "private" is none of`},
 	} {
 		dir := t.TempDir()
 		write(t, dir, "secure.yaml", "clouds: {a: {"+test.secure+"}}")
 		file := write(t, dir, "clouds.yaml", "clouds: {a: {auth: {auth_url: 'http://127.0.0.1:1/v3'}, "+test.clouds+"}}")
+		write(t, dir, "clouds-public.yaml", "public-clouds: {p: {interface: Internal}}")
 		t.Chdir(dir)
 		for _, path := range []string{file, ""} {
 			config, err := neutron.FromEnv(openstacklab.Getenv("OS_CLOUD=a", "OS_CLIENT_CONFIG_FILE="+path, "OS_INTERFACE="+test.variable))

@@ -33,26 +33,33 @@ func (e environment) cloudAvailability() (gophercloud.Availability, error) {
 	if a, err := e.availability(); a != "" || err != nil {
 		return a, err
 	}
-	secure, plain := e.entry("secure.yaml"), e.entry("clouds.yaml")
-	return availability("OS_CLOUD: clouds.yaml: interface", cmp.Or(secure.EndpointType, plain.EndpointType, secure.Interface, plain.Interface))
+	name := e.get("CLOUD")
+	secure, plain := e.file("secure.yaml").Clouds[name], e.file("clouds.yaml").Clouds[name]
+	profile := e.file("clouds-public.yaml").Public[cmp.Or(secure.Profile, plain.Profile, secure.Cloud, plain.Cloud)]
+	return availability("OS_CLOUD: clouds.yaml: interface",
+		cmp.Or(secure.EndpointType, plain.EndpointType, profile.EndpointType, secure.Interface, plain.Interface, profile.Interface))
 }
 
-// entry reads the cloud from where [clouds.Parse] does, which reports the errors.
-func (e environment) entry(file string) clouds.Cloud {
+type cloudsFile struct {
+	Clouds map[string]clouds.Cloud `yaml:"clouds"`
+	Public map[string]clouds.Cloud `yaml:"public-clouds"`
+}
+
+// file reads one from where [clouds.Parse] does, which reports the errors.
+func (e environment) file(name string) (all cloudsFile) {
 	home, _ := os.UserHomeDir()
 	config := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config"))
-	paths := []string{file, filepath.Join(config, "openstack", file), filepath.Join("/etc/openstack", file)}
-	if path := e.get("CLIENT_CONFIG_FILE"); path != "" && file == "clouds.yaml" {
+	paths := []string{name, filepath.Join(config, "openstack", name), filepath.Join("/etc/openstack", name)}
+	if path := e.get("CLIENT_CONFIG_FILE"); path != "" && name == "clouds.yaml" {
 		paths = []string{path}
-	} else if path != "" {
-		paths = []string{filepath.Join(filepath.Dir(path), file)}
+	} else if path != "" && name == "secure.yaml" {
+		paths = []string{filepath.Join(filepath.Dir(path), name)}
 	}
-	var all clouds.Clouds
 	for _, path := range paths {
 		if data, err := os.ReadFile(path); err == nil {
 			_ = yaml.Unmarshal(data, &all)
 			break
 		}
 	}
-	return all.Clouds[e.get("CLOUD")]
+	return all
 }
