@@ -38,12 +38,17 @@ func LoseReply(w http.ResponseWriter, r *http.Request, simulator http.Handler) {
 
 // Postpone makes a request land after its caller gave up. It answers with
 // status 504, as a proxy does that tires of waiting, and sends on later a
-// function that applies the request.
+// function that applies the request. The channel needs no buffer.
 func Postpone(later chan<- func()) Fault {
 	return func(w http.ResponseWriter, r *http.Request, simulator http.Handler) {
 		r = r.Clone(context.Background())
 		buffer(r)
-		later <- func() { simulator.ServeHTTP(httptest.NewRecorder(), r) }
+		apply := func() { simulator.ServeHTTP(httptest.NewRecorder(), r) }
+		select {
+		case later <- apply:
+		default: // the test may be waiting for this very reply
+			go func() { later <- apply }()
+		}
 		ErrorPage(w, http.StatusGatewayTimeout)
 	}
 }
@@ -57,11 +62,11 @@ func Slow(delay time.Duration) Fault {
 	}
 }
 
-// On limits f to the requests with the method whose path contains part. An
-// empty method stands for any.
+// On limits f to the requests with the method, in any letter case, whose path
+// contains part. An empty method stands for any.
 func On(method, part string, f Fault) Fault {
 	return when(f, func(r *http.Request) bool {
-		return (method == "" || r.Method == method) && strings.Contains(r.URL.Path, part)
+		return (method == "" || strings.EqualFold(r.Method, method)) && strings.Contains(r.URL.Path, part)
 	})
 }
 

@@ -3,9 +3,11 @@ package simtest_test
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 
 	"github.com/netclaim/netclaim/internal/testkit"
 	"github.com/netclaim/netclaim/simtest"
@@ -24,6 +26,7 @@ func TestFaultsHitTheRequestsThatTheyName(t *testing.T) {
 		"postpone":   {simtest.Postpone(later), "504 504 504, 3 applied"},
 		"on a path":  {simtest.On("", "thing", simtest.Down), "200 502 502, 1 applied"},
 		"on a verb":  {simtest.On("GET", "", simtest.Down), "200 200 502, 2 applied"},
+		"lower case": {simtest.On("get", "", simtest.Down), "200 200 502, 2 applied"},
 		"once":       {simtest.Once("", "thing", simtest.Down), "200 502 200, 2 applied"},
 		"after":      {simtest.After(2, simtest.Down), "200 200 502, 2 applied"},
 	} {
@@ -54,4 +57,15 @@ func TestFaultsHitTheRequestsThatTheyName(t *testing.T) {
 			testkit.Equal(t, []int{1, 2, 1, 3}, []int{sim.Logins(), sim.Requests(), sim.Writes(), sim.Connections()})
 		})
 	}
+}
+
+func TestAPostponedRequestIsAnsweredBeforeAnyoneReceivesIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		later, reply, applied := make(chan func()), httptest.NewRecorder(), false
+		simtest.Postpone(later)(reply, httptest.NewRequest(http.MethodPost, "/", nil), http.HandlerFunc(func(http.ResponseWriter, *http.Request) { applied = true }))
+		testkit.Equal(t, http.StatusGatewayTimeout, reply.Code)
+		testkit.Equal(t, false, applied)
+		(<-later)()
+		testkit.Equal(t, true, applied)
+	})
 }
