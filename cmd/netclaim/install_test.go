@@ -139,6 +139,7 @@ func TestTheChartRefusesValuesThatItWouldMisread(t *testing.T) {
 		`{instance: a, defaults: {namespaces: [shop]}}`:    "namespaces",
 		`{instance: a, netbox: {namespaces: shop}}`:        "want array",
 		`{instance: a, netbox: {namespaces: [""]}}`:        "/netbox/namespaces/0",
+		`{instance: a, clusterapi: {instance: b}}`:         "/clusterapi/instance",
 		`{instance: 20270104}`:                             "want string",
 		`{instance: a, image: {tag: 1.10}}`:                "want string",
 		`{instance: a, image: {repository: "r.io/nc:v1"}}`: "/image/repository",

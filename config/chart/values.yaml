@@ -11,7 +11,7 @@ installCRDs: true
 # their backends. No other cluster there may have it, and it must never change.
 instance: ""
 
-# Each domain takes all of these too, in place of the default.
+# Each domain takes all of these too. Its lists replace these, and its maps are merged with them.
 defaults:
   replicas: 1
   args: []
