@@ -12,7 +12,9 @@ import (
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/netclaim/netclaim/conditions"
@@ -45,7 +47,7 @@ func TestAWrongFloatingIPSettingGivesOneClearMessage(t *testing.T) {
 }
 
 func TestTwoFloatingIPReplicasServeASetWithOneWriter(t *testing.T) {
-	plane := &controllertest.ControlPlane{CRDs: crd.FS, AddToScheme: v1beta1.AddToScheme}
+	plane := &controllertest.ControlPlane{CRDs: crd.FS, AddToScheme: floatingipctrl.AddToScheme}
 	t.Cleanup(func() { testkit.Must(t, plane.Stop()) })
 	plane.Require(t)
 	roles := bytes.Join([][]byte{
@@ -93,4 +95,13 @@ func TestTwoFloatingIPReplicasServeASetWithOneWriter(t *testing.T) {
 	says("Attached")
 	testkit.Equal(t, []int{1, 1}, []int{sim.Writes(), len(sim.Addresses())})
 	testkit.Must(t, plane.Client.Get(t.Context(), client.ObjectKey{Namespace: set.Namespace, Name: floatingipctrl.LeaderElectionID}, &coordinationv1.Lease{}))
+
+	t.Run("but none starts on a CRD that drops the status", func(t *testing.T) {
+		definition := &apiextensionsv1.CustomResourceDefinition{ObjectMeta: metav1.ObjectMeta{Name: "floatingips.openstack.repl.info"}}
+		testkit.Must(t, plane.Client.Patch(t.Context(), definition, client.RawPatch(types.JSONPatchType,
+			[]byte(`[{"op": "remove", "path": "/spec/versions/0/schema/openAPIV3Schema/properties/status/properties/observedUID"}]`))))
+		cmd, out := netclaim(t, "run floatingip --instance=a --health-probe-bind-address=0 --kubeconfig="+path, sim.Environ()...)
+		testkit.Fails(t, cmd.Run(), nil, "exit status 1")
+		testkit.Contains(t, out.String(), "netclaim crds floatingip")
+	})
 }

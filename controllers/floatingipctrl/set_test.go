@@ -217,7 +217,7 @@ func TestAFailedChildLeavesNoOrphan(t *testing.T) {
 	f.join("a")
 	refusing := f.controllerWith(floatingipctrl.Setup)
 	refusing.Config = plane.User(t, []byte(`rules:
-- {apiGroups: ["", openstack.repl.info], resources: ["*"], verbs: [get, list, watch, patch, update]}
+- {apiGroups: ["", openstack.repl.info, apiextensions.k8s.io], resources: ["*"], verbs: [get, list, watch, patch, update]}
 - {apiGroups: ["", openstack.repl.info], resources: [events, floatingips], verbs: [create]}`)).Config()
 	process, set := plane.Run(t, refusing), f.set("edge", "")
 	f.create(set)

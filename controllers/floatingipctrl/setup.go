@@ -15,6 +15,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -55,9 +56,13 @@ type Options struct {
 }
 
 // Setup adds all three controllers, and their kinds and metrics, to the manager.
+// It fails unless the cluster has our CRD for FloatingIP.
 func Setup(mgr manager.Manager, backend floatingip.Backend, opts Options) error {
 	r, err := New(mgr, backend, opts)
 	if err != nil {
+		return err
+	}
+	if err := checkCRD(mgr.GetAPIReader()); err != nil {
 		return err
 	}
 	return errors.Join(
@@ -85,7 +90,7 @@ type Reconcilers struct {
 
 // AddToScheme registers every kind that the controllers use.
 func AddToScheme(s *runtime.Scheme) error {
-	return errors.Join(corev1.AddToScheme(s), v1beta1.AddToScheme(s))
+	return errors.Join(corev1.AddToScheme(s), apiextensionsv1.AddToScheme(s), v1beta1.AddToScheme(s))
 }
 
 // New adds the kinds to the manager's scheme and returns their reconcilers,

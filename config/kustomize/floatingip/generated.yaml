@@ -28,6 +28,14 @@ rules:
   - list
   - watch
 - apiGroups:
+  - apiextensions.k8s.io
+  resourceNames:
+  - floatingips.openstack.repl.info
+  resources:
+  - customresourcedefinitions
+  verbs:
+  - get
+- apiGroups:
   - openstack.repl.info
   resources:
   - floatingipassociates
