@@ -167,13 +167,16 @@ func (p *process) scrape(ctx context.Context) (map[string]float64, error) {
 	}
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
+	if err != nil { // its last line may be cut short
+		return nil, err
+	}
 	metrics := map[string]float64{}
 	for line := range strings.Lines(string(text)) {
 		if end := strings.IndexAny(line, "{ "); end > 0 {
 			metrics[line[:end]], _ = strconv.ParseFloat(strings.TrimSpace(line[strings.LastIndex(line, " "):]), 64) // comments give 0
 		}
 	}
-	return metrics, err
+	return metrics, nil
 }
 
 var panicked = regexp.MustCompile(`(?m)^.*(panic|fatal error:|DATA RACE).*$`)
