@@ -19,7 +19,8 @@ func (p *Planner) inherit() {
 	var unmarked netipx.IPSetBuilder
 	for _, pool := range p.pools {
 		status := pool.object.Status
-		served := len(status.Conditions) > 0 || slices.Contains(pool.object.Finalizers, Finalizer)
+		native := metav1.HasAnnotation(pool.object.ObjectMeta, NativeAnnotation)
+		served := len(status.Conditions) > 0 || slices.Contains(pool.object.Finalizers, Finalizer) && !native
 		if pool.takenOver = pool.takenOver || served && meta.FindStatusCondition(status.Conditions, "Ready") == nil; pool.takenOver {
 			theirs = append(theirs, pool)
 			pool.addUnmarked(&unmarked)

@@ -19,6 +19,10 @@ const (
 	OwnerLabel = "netclaim.io/egress-namespace"
 	// OwnedAnnotation lists our entries in a HostSubnet, joined by commas.
 	OwnedAnnotation = "netclaim.io/egress-owned"
+	// NativeAnnotation goes on a pool along with [Finalizer], unless it has been
+	// served before. A pool that has the finalizer but neither this nor a status is
+	// taken for egressip-ipam-operator's.
+	NativeAnnotation = "netclaim.io/egress-native"
 	// fenceAnnotation is changed to keep a write that got no answer from landing later.
 	fenceAnnotation = "netclaim.io/egress-fence"
 	// AssignableLabel lets OVN-Kubernetes place addresses on a node, whatever

@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/netclaim/netclaim/conditions"
@@ -167,4 +168,22 @@ func TestTakingOverChangesNoAddress(t *testing.T) {
 	c.join("z")
 	testkit.Contains(t, dryRun(), `Namespace z: egressips "" -> "10.1.0.1,10.2.0.1"`, "HostSubnet a1: add 10.1.0.1", "4 writes held back")
 	testkit.Must(t, c.isServing("x=10.1.0.5,10.2.0.5 y=10.1.0.5,10.2.0.6 z="))
+}
+
+// A crash before the first status leaves the same as a restore without status.
+func TestOurPoolIsNotTakenForThePeersWhenItLacksAStatus(t *testing.T) {
+	c := newCluster(t, egress.OpenShiftSDN)
+	pool := usualPool()
+	c.create(pool)
+	c.patch(&ocpnetv1.HostSubnet{ObjectMeta: named("a2")}, `{"egressIPs":["10.1.0.5"]}`)
+	process := c.run()
+	c.counts("0,0")
+	process.Stop()
+	testkit.Must(t, plane.Client.Status().Patch(t.Context(), pool, client.RawPatch(types.MergePatchType, []byte(`{"status":null}`))))
+
+	c.run()
+	c.counts("0,0")
+	testkit.Must(t, plane.Client.Get(t.Context(), client.ObjectKeyFromObject(pool), pool))
+	testkit.Equal(t, false, pool.Status.TakenOver)
+	c.carries("a2=10.1.0.5", "")
 }

@@ -42,6 +42,14 @@ func (r *EgressIPAMReconciler) IsInitialized(obj client.Object) bool {
 	return !controllerutil.AddFinalizer(obj, egress.Finalizer)
 }
 
+// markNative marks a new pool in the write that stores its finalizer.
+func markNative(_ context.Context, pool *v1alpha1.EgressIPAM) bool {
+	if !controllerutil.ContainsFinalizer(pool, egress.Finalizer) && len(pool.Status.Conditions) == 0 {
+		metav1.SetMetaDataAnnotation(&pool.ObjectMeta, egress.NativeAnnotation, "true")
+	}
+	return true
+}
+
 // IsValid checks a pool for this cluster; see [egress.Validate].
 func (r *EgressIPAMReconciler) IsValid(obj client.Object) (bool, error) {
 	pool, ok := obj.(*v1alpha1.EgressIPAM)

@@ -120,7 +120,7 @@ func newReconciler(c cluster.Cluster, clouds Clouds, opts Options, needsOurCRD b
 		return nil, err
 	}
 	r.planner = egress.NewPlanner(r.platform)
-	r.pools = &controllers.Loop[*v1alpha1.EgressIPAM]{Sync: r.sync, Finalizer: egress.Finalizer, Finalize: r.finalize, Quiet: quiet}
+	r.pools = &controllers.Loop[*v1alpha1.EgressIPAM]{Sync: r.sync, Finalizer: egress.Finalizer, NeedsFinalizer: markNative, Finalize: r.finalize, Quiet: quiet}
 	r.namespaces, r.nodes = newWriter(r, egress.NamespaceTask), newWriter(r, egress.NodeTask)
 	r.surveyor = &surveyor{r: r}
 	r.feed = newFeed(r, c.GetCache())
