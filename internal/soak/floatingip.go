@@ -49,12 +49,13 @@ var floatingipDomain = &domain{name: "floatingip", types: runtime.SchemeBuilder{
 		return objects(node(name, map[string]string{"a": either(), "b": either()}))
 	}, func(int) string { return fmt.Sprintf(`{"metadata":{"labels":{"a":%q,"b":%q}}}`, either(), either()) })
 
-	// One Set stays and at times retains its addresses; another comes and goes.
+	// One Set stays and retains its addresses; another comes and goes. The policy
+	// changes only at rest: an address that Retain meets on its way out stays for
+	// good if Delete follows at once, and would look like a leak.
 	edge := set("edge", public.Name, "a")
+	edge.Spec.ReclaimPolicy = v1beta1.Retain
 	d.fixed = objects(edge)
-	d.edit(edge, func() string {
-		return fmt.Sprintf(`{"spec":{"reclaimPolicy":%q}}`, pick(d.rand, v1beta1.Delete, v1beta1.Retain))
-	})
+	d.edit(edge, func() string { return fmt.Sprintf(`{"spec":{"nodeSelector":{"a":%q}}}`, either()) })
 	d.tidy = func(ctx context.Context) error {
 		return errors.Join(d.patch(ctx, edge, `{"spec":{"reclaimPolicy":"Delete"}}`), d.settle(ctx))
 	}
