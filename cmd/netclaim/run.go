@@ -108,6 +108,8 @@ func (r *runner) run(ctx context.Context, cluster *rest.Config, leaseName string
 	}
 	guarded := rest.CopyConfig(cluster)
 	guarded.Wrap(r.lease.guard)
+	// The peers' finalizer names draw a warning with every write.
+	guarded.WarningHandlerWithContext = log.NewKubeAPIWarningLogger(log.KubeAPIWarningLoggerOptions{Deduplicate: true})
 	mgr, err := manager.New(guarded, opts)
 	if err != nil {
 		return err

@@ -45,8 +45,8 @@ type plan struct {
 	fixed []client.Object
 	// load has what users do. Each operation is one of these, picked at random.
 	load []operation
-	// tidy, if set, prepares for the deletion of everything.
-	tidy func(context.Context) error
+	// afterLoad, if set, prepares for each rest, and tidy for the deletion of everything.
+	afterLoad, tidy func(context.Context) error
 
 	rules []invariant.Rule
 	// ready has the kinds whose every object must become Ready, and in the end go.
@@ -102,6 +102,9 @@ func (d *domain) churn(ctx context.Context, during time.Duration, killing bool) 
 			d.depose(leader)
 			nextKill = time.Now().Add(30*time.Second + rand.N(20*time.Second))
 		}
+	}
+	if d.afterLoad != nil {
+		return d.afterLoad(ctx)
 	}
 	return nil
 }

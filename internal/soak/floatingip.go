@@ -49,13 +49,15 @@ var floatingipDomain = &domain{name: "floatingip", types: runtime.SchemeBuilder{
 		return objects(node(name, map[string]string{"a": either(), "b": either()}))
 	}, func(int) string { return fmt.Sprintf(`{"metadata":{"labels":{"a":%q,"b":%q}}}`, either(), either()) })
 
-	// One Set stays and retains its addresses; another comes and goes. The policy
-	// changes only at rest: an address that Retain meets on its way out stays for
-	// good if Delete follows at once, and would look like a leak.
+	// One Set stays and at times retains its addresses; another comes and goes.
 	edge := set("edge", public.Name, "a")
-	edge.Spec.ReclaimPolicy = v1beta1.Retain
 	d.fixed = objects(edge)
 	d.edit(edge, func() string { return fmt.Sprintf(`{"spec":{"nodeSelector":{"a":%q}}}`, either()) })
+	d.edit(edge, func() string {
+		return fmt.Sprintf(`{"spec":{"reclaimPolicy":%q}}`, pick(d.rand, v1beta1.Delete, v1beta1.Retain))
+	})
+	// Only under Retain does a Set answer for all that it has ever retained.
+	d.afterLoad = func(ctx context.Context) error { return d.patch(ctx, edge, `{"spec":{"reclaimPolicy":"Retain"}}`) }
 	d.tidy = func(ctx context.Context) error {
 		return errors.Join(d.patch(ctx, edge, `{"spec":{"reclaimPolicy":"Delete"}}`), d.settle(ctx))
 	}
