@@ -62,9 +62,10 @@ func (l *Loop[T]) Builder(mgr manager.Manager, workers int) (*builder.Builder, e
 	if l.Recorder == nil {
 		l.Recorder = NewRecorder(mgr)
 	}
+	l.live = mgr.GetAPIReader()
 	metrics.ExpectReady(kindOf[T]())
 	return builder.ControllerManagedBy(mgr).
-		For(obj, builder.WithPredicates(predicate.Funcs{UpdateFunc: needsSync}, l.trackQueued())).
+		For(obj, builder.WithPredicates(predicate.Funcs{UpdateFunc: needsSync, DeleteFunc: l.noteVanished}, l.trackQueued())).
 		WithOptions(Workers(workers)), mgr.Add(l.backlog.Gauges(kindOf[T]()))
 }
 

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -35,7 +36,8 @@ type Loop[T client.Object] struct {
 	Sync func(context.Context, T) Outcome
 
 	// Finalizer is stored on the resource before Sync first runs. When the
-	// resource is deleted, Finalize runs until it is [Done].
+	// resource is deleted, Finalize runs until it is [Done]. If a deletion overtakes
+	// the finalizer, it gets the last copy of a resource that no longer exists.
 	Finalizer string
 	Finalize  func(context.Context, T) Outcome
 	// NeedsFinalizer is asked before each Sync, and the finalizer is added or
@@ -63,6 +65,10 @@ type Loop[T client.Object] struct {
 
 	lag     lag
 	backlog metrics.Backlog
+	// live reads past the cache.
+	live client.Reader
+	// vanished has each T that is gone and yet to be finalized, by name.
+	vanished sync.Map
 }
 
 // Reconcile implements [reconcile.Reconciler].
@@ -71,15 +77,11 @@ func (l *Loop[T]) Reconcile(ctx context.Context, req reconcile.Request) (reconci
 	err := l.Client.Get(ctx, req.NamespacedName, obj)
 	switch {
 	case apierrors.IsNotFound(err):
-		l.lag.forget(req.NamespacedName)
-		l.backlog.Forget(req.NamespacedName)
-		if l.Gone != nil {
-			l.Gone(req.NamespacedName)
-		}
-		return reconcile.Result{}, nil
+		return l.gone(ctx, req.NamespacedName)
 	case err != nil:
 		return reconcile.Result{}, err
 	}
+	l.succeed(req.NamespacedName, obj)
 	if wait := l.lag.behind(obj); wait > 0 {
 		return reconcile.Result{RequeueAfter: wait}, nil
 	}
@@ -100,6 +102,20 @@ func (l *Loop[T]) Reconcile(ctx context.Context, req reconcile.Request) (reconci
 		}
 	}
 	return reconcile.Result{RequeueAfter: outcome.after}, nil
+}
+
+func (l *Loop[T]) gone(ctx context.Context, key types.NamespacedName) (reconcile.Result, error) {
+	l.lag.forget(key)
+	l.backlog.Forget(key)
+	switch again, err := l.finalizeVanished(ctx, key); {
+	case err != nil:
+		return reconcile.Result{}, err
+	case again > 0:
+		return reconcile.Result{RequeueAfter: again}, nil
+	case l.Gone != nil:
+		l.Gone(key)
+	}
+	return reconcile.Result{}, nil
 }
 
 func (l *Loop[T]) serve(ctx context.Context, obj T) (Outcome, error) {

@@ -22,6 +22,7 @@ import (
 	"github.com/netclaim/netclaim/conditions"
 	"github.com/netclaim/netclaim/controllers"
 	"github.com/netclaim/netclaim/controllers/controllertest"
+	"github.com/netclaim/netclaim/internal/ctrltest"
 	"github.com/netclaim/netclaim/internal/testkit"
 )
 
@@ -217,6 +218,27 @@ func TestAChangeSyncsOnceAndTheLoopsOwnWritesNever(t *testing.T) {
 	testkit.Must(t, err)
 	has("x2")
 	testkit.Equal(t, 3, process.Writes())
+}
+
+func TestAResourceWhoseDeletionOvertakesItsFinalizerIsStillFinalized(t *testing.T) {
+	b := newBench(t)
+	var synced, gone atomic.Bool
+	var finalized atomic.Int32
+	ctrltest.Vanish(t, plane.Client, b.widget, func() {
+		plane.Run(t, widgetController(b.widget.Namespace, func() *controllers.Loop[*Widget] {
+			return &controllers.Loop[*Widget]{Conditions: checks, Finalizer: finalizer, Gone: func(types.NamespacedName) { gone.Store(finalized.Load() > 0) },
+				Sync: func(context.Context, *Widget) controllers.Outcome { synced.Store(true); return controllers.Pending() },
+				Finalize: func(context.Context, *Widget) controllers.Outcome {
+					if finalized.Add(1) == 1 {
+						return controllers.Failed("R", errors.New("the backend is away"))
+					}
+					return controllers.Done("", "")
+				}}
+		}))
+		ctrltest.Until(t, "it is synced", synced.Load)
+	})
+	ctrltest.Until(t, "it is gone", gone.Load)
+	testkit.Equal(t, 2, finalized.Load())
 }
 
 // A kind that notes its outside resource only in the status leaks one when that

@@ -8,6 +8,9 @@ import (
 	"sync/atomic"
 	"testing"
 
+	ipamv1 "sigs.k8s.io/cluster-api/api/ipam/v1beta2"
+
+	"github.com/netclaim/netclaim/internal/ctrltest"
 	"github.com/netclaim/netclaim/internal/testkit"
 	"github.com/netclaim/netclaim/internal/transport"
 )
@@ -99,4 +102,15 @@ func TestAPauseThatTheCacheLacksStillPreventsARelease(t *testing.T) {
 			testkit.Equal(t, 1, len(read(f, c).Finalizers))
 		})
 	}
+}
+
+// The garbage collector would leave the IPAddress, since the pool owns it too.
+func TestADeletionThatOvertakesTheFinalizerLeavesNoAddress(t *testing.T) {
+	eachSource(t, func(t *testing.T, f *fixture) {
+		f.pool()
+		c := f.claim("brief")
+		ctrltest.Vanish(t, f.plane.Client, c, func() { f.run(); f.served(c) })
+		f.gone(&ipamv1.IPAddress{ObjectMeta: f.meta(c.Name)})
+		f.wantHeld()
+	})
 }

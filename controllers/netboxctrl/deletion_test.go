@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/netclaim/netclaim/controllers"
+	"github.com/netclaim/netclaim/internal/ctrltest"
 	"github.com/netclaim/netclaim/internal/testkit"
 	"github.com/netclaim/netclaim/netbox"
 	v1 "github.com/netclaim/netclaim/netbox/api/v1"
@@ -205,4 +206,16 @@ func TestAClaimThatCannotTellItsObjectWaitsToBeDeleted(t *testing.T) {
 	f.patch(claim, `{"metadata":{"annotations":{"`+netbox.VRFAnnotationName+`":null}}}`)
 	f.gone(claim)
 	f.wantValues(address)
+}
+
+func TestADeletionThatOvertakesTheFinalizerLeavesNothingInNetBox(t *testing.T) {
+	eachKind(t, func(t *testing.T, f *fixture, k kind) {
+		for _, obj := range []object{k.fixed(), k.claim(parent)} {
+			stop := func() {}
+			ctrltest.Vanish(t, f.plane.Client, f.create("brief", obj), func() { stop = f.run().Stop; f.ready(obj) })
+			f.until("NetBox is empty", func() bool { return len(f.values(k)) == 0 })
+			f.gone(f.child(obj, k))
+			stop()
+		}
+	})
 }
