@@ -92,9 +92,9 @@ func (r *BaremetaldefReconciler) SetupWithManager(mgr manager.Manager) error {
 		watch.Index(mgr, bySecret, func(def *v1alpha1.Baremetaldef) string { return def.Spec.BMC.CredentialsName }),
 		b.WatchesRawSource(&ledger.serverQueue).
 			Watches(&v1alpha1.Baremetaldef{}, handler.Funcs{
-				CreateFunc: func(_ context.Context, e event.CreateEvent, _ queue) { r.Broker.ifLoaded(e.Object, observe) },
-				UpdateFunc: func(_ context.Context, e event.UpdateEvent, _ queue) { r.Broker.ifLoaded(e.ObjectNew, observe) },
-				DeleteFunc: func(_ context.Context, e event.DeleteEvent, _ queue) {
+				CreateFunc: func(_ context.Context, e event.CreateEvent, _ watch.Queue) { r.Broker.ifLoaded(e.Object, observe) },
+				UpdateFunc: func(_ context.Context, e event.UpdateEvent, _ watch.Queue) { r.Broker.ifLoaded(e.ObjectNew, observe) },
+				DeleteFunc: func(_ context.Context, e event.DeleteEvent, _ watch.Queue) {
 					r.Broker.ifLoaded(e.Object, func(def *v1alpha1.Baremetaldef) { ledger.forget(def.Name, def.UID) })
 				},
 			}).

@@ -4,10 +4,10 @@ import (
 	"context"
 	"sync"
 
-	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/netclaim/netclaim/baremetal/api/v1alpha1"
+	"github.com/netclaim/netclaim/internal/watch"
 )
 
 // ownWrites is a client that shows our writes to Baremetaldefs at once, to the
@@ -28,7 +28,7 @@ func (c *ownWrites) Get(ctx context.Context, key client.ObjectKey, obj client.Ob
 	}
 	if stored, ok := c.ahead.Load(key.Name); ok {
 		reply := stored.(*v1alpha1.Baremetaldef)
-		if known, _, _ := c.broker.ledger.lookup(key.Name); err == nil && known.version == reply.ResourceVersion && newer(reply, def) {
+		if known, _, _ := c.broker.ledger.lookup(key.Name); err == nil && known.version == reply.ResourceVersion && watch.Newer(reply, def) {
 			reply.DeepCopyInto(def)
 		} else {
 			c.ahead.CompareAndDelete(key.Name, stored)
@@ -39,14 +39,9 @@ func (c *ownWrites) Get(ctx context.Context, key client.ObjectKey, obj client.Ob
 
 // cached drops a reply that the cache has caught up with.
 func (c *ownWrites) cached(def *v1alpha1.Baremetaldef) {
-	if stored, ok := c.ahead.Load(def.Name); ok && !newer(stored.(*v1alpha1.Baremetaldef), def) {
+	if stored, ok := c.ahead.Load(def.Name); ok && !watch.Newer(stored.(*v1alpha1.Baremetaldef), def) {
 		c.ahead.CompareAndDelete(def.Name, stored)
 	}
-}
-
-func newer(a, b client.Object) bool {
-	order, err := resourceversion.CompareResourceVersion(a.GetResourceVersion(), b.GetResourceVersion())
-	return err == nil && order > 0
 }
 
 func (c *ownWrites) Patch(ctx context.Context, obj client.Object, patch client.Patch, opts ...client.PatchOption) error {

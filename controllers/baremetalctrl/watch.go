@@ -5,8 +5,9 @@ import (
 	"sync"
 
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/netclaim/netclaim/internal/watch"
 )
 
 // The indexes have our group in their names, to be apart from an embedder's.
@@ -15,17 +16,15 @@ const (
 	byUser   = "baremetal.netclaim.io/user"
 )
 
-type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
-
 // A waker is a source through which the ledger reaches a controller.
 type waker struct {
 	mu    sync.Mutex
-	queue queue
+	queue watch.Queue
 	early map[types.NamespacedName]struct{}
 }
 
 // Start implements controller-runtime's source.Source.
-func (w *waker) Start(_ context.Context, q queue) error {
+func (w *waker) Start(_ context.Context, q watch.Queue) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for key := range w.early {

@@ -10,26 +10,24 @@ import (
 
 	ocpconfigv1 "github.com/openshift/api/config/v1"
 	toolscache "k8s.io/client-go/tools/cache"
-	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/netclaim/netclaim/egress"
 	"github.com/netclaim/netclaim/egress/api/v1alpha1"
+	"github.com/netclaim/netclaim/internal/watch"
 )
 
 // statusPace is the least time between two writes of a pool's counters.
 const statusPace = time.Second
-
-type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 
 // A feed passes what the watches see to the planner, and its tasks to the queues.
 type feed struct {
 	r     *EgressIPAMReconciler
 	cache cache.Cache
 	// queues are by kind of task, and set once their controllers have started.
-	queues   [egress.CloudTask + 1]queue
+	queues   [egress.CloudTask + 1]watch.Queue
 	starting sync.WaitGroup
 	// complete is closed when the planner has seen every object. It must decide
 	// nothing before that.
@@ -151,7 +149,7 @@ func (f *feed) source(kind egress.TaskKind) source {
 	return source{f, kind}
 }
 
-func (s source) Start(_ context.Context, q queue) error {
+func (s source) Start(_ context.Context, q watch.Queue) error {
 	s.queues[s.kind] = q
 	s.starting.Done()
 	return nil

@@ -12,9 +12,10 @@ import (
 
 	"github.com/netclaim/netclaim/floatingip"
 	"github.com/netclaim/netclaim/floatingip/api/v1beta1"
+	"github.com/netclaim/netclaim/internal/watch"
 )
 
-func (r *ReconcileFloatingIP) checkAlways(ctx context.Context, elected <-chan struct{}, q queue) {
+func (r *ReconcileFloatingIP) checkAlways(ctx context.Context, elected <-chan struct{}, q watch.Queue) {
 	// A manager that warms up starts its sources before it leads.
 	select {
 	case <-ctx.Done():
@@ -34,7 +35,7 @@ func (r *ReconcileFloatingIP) checkAlways(ctx context.Context, elected <-chan st
 
 // check lists the project's addresses once, and has every FloatingIP compared
 // with that list. If the list fails, all stay as they are.
-func (r *ReconcileFloatingIP) check(ctx context.Context, q queue) error {
+func (r *ReconcileFloatingIP) check(ctx context.Context, q watch.Queue) error {
 	var fips v1beta1.FloatingIPList
 	if err := errors.Join(r.cloud.Refresh(ctx), r.client.List(ctx, &fips, client.UnsafeDisableDeepCopy)); err != nil {
 		return err

@@ -14,7 +14,6 @@ import (
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
@@ -24,6 +23,7 @@ import (
 	"github.com/netclaim/netclaim/controllers"
 	"github.com/netclaim/netclaim/floatingip"
 	"github.com/netclaim/netclaim/floatingip/api/v1beta1"
+	"github.com/netclaim/netclaim/internal/watch"
 )
 
 const (
@@ -51,11 +51,6 @@ type brood struct {
 	size      int
 }
 
-func newer(a, b client.Object) bool {
-	order, err := resourceversion.CompareResourceVersion(a.GetResourceVersion(), b.GetResourceVersion())
-	return err == nil && order > 0
-}
-
 // with runs f on a Set's record, which it makes if need be.
 func (c *children) with(set types.NamespacedName, f func(*brood)) {
 	c.mu.Lock()
@@ -67,14 +62,14 @@ func (c *children) with(set types.NamespacedName, f func(*brood)) {
 }
 
 func (b *brood) wrote(child client.Object) {
-	if last := b.latest[reflect.TypeOf(child)]; last == nil || newer(child, last) {
+	if last := b.latest[reflect.TypeOf(child)]; last == nil || watch.Newer(child, last) {
 		b.latest[reflect.TypeOf(child)], b.writtenAt = child, time.Now()
 	}
 }
 
 // saw relies on a cache getting the changes of a kind in order.
 func (b *brood) saw(child client.Object) {
-	if last := b.latest[reflect.TypeOf(child)]; last != nil && !newer(last, child) {
+	if last := b.latest[reflect.TypeOf(child)]; last != nil && !watch.Newer(last, child) {
 		delete(b.latest, reflect.TypeOf(child))
 	}
 }
@@ -89,7 +84,7 @@ func (c *children) lagging(ctx context.Context, set types.NamespacedName) (laggi
 	})
 	for _, child := range awaited {
 		cached := controllers.Copy(child)
-		lagging = lagging || c.cache.Get(ctx, client.ObjectKeyFromObject(child), cached) != nil || newer(child, cached)
+		lagging = lagging || c.cache.Get(ctx, client.ObjectKeyFromObject(child), cached) != nil || watch.Newer(child, cached)
 	}
 	return lagging
 }
@@ -105,7 +100,7 @@ func (c *children) forget(set types.NamespacedName) {
 }
 
 func (c *children) handler() handler.EventHandler {
-	see := func(q queue, child client.Object, growth int) {
+	see := func(q watch.Queue, child client.Object, growth int) {
 		if name, _ := floatingip.SetOf(child); name != "" {
 			set := request(child.GetNamespace(), name)
 			c.with(set.NamespacedName, func(b *brood) {
@@ -116,9 +111,12 @@ func (c *children) handler() handler.EventHandler {
 		}
 	}
 	return handler.Funcs{
-		CreateFunc: func(_ context.Context, e event.CreateEvent, q queue) { see(q, e.Object, 1) },
-		UpdateFunc: func(_ context.Context, e event.UpdateEvent, q queue) { see(q, e.ObjectOld, 0); see(q, e.ObjectNew, 0) },
-		DeleteFunc: func(_ context.Context, e event.DeleteEvent, q queue) { see(q, e.Object, -1) },
+		CreateFunc: func(_ context.Context, e event.CreateEvent, q watch.Queue) { see(q, e.Object, 1) },
+		UpdateFunc: func(_ context.Context, e event.UpdateEvent, q watch.Queue) {
+			see(q, e.ObjectOld, 0)
+			see(q, e.ObjectNew, 0)
+		},
+		DeleteFunc: func(_ context.Context, e event.DeleteEvent, q watch.Queue) { see(q, e.Object, -1) },
 	}
 }
 

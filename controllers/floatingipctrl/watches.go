@@ -8,7 +8,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
@@ -30,8 +29,6 @@ const (
 	holdersIndex = "floatingip.netclaim.io/holders"
 	mirrorsIndex = "floatingip.netclaim.io/mirrors"
 )
-
-type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 
 func request(namespace, name string) reconcile.Request {
 	return reconcile.Request{NamespacedName: client.ObjectKey{Namespace: namespace, Name: tidy(name)}}
@@ -69,7 +66,7 @@ func (r *ReconcileFloatingIP) SetupWithManager(mgr manager.Manager) error {
 			return heldBy(obj.(*v1beta1.FloatingIPAssociate))
 		}), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		WatchesRawSource(&r.cloud.lines).
-		WatchesRawSource(source.Func(func(ctx context.Context, q queue) error {
+		WatchesRawSource(source.Func(func(ctx context.Context, q watch.Queue) error {
 			go r.checkAlways(log.IntoContext(ctx, logger), mgr.Elected(), q)
 			return nil
 		})).

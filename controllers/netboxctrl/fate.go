@@ -8,7 +8,6 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/event"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/netclaim/netclaim/conditions"
 	"github.com/netclaim/netclaim/controllers"
+	"github.com/netclaim/netclaim/internal/watch"
 )
 
 // A fate is what becomes of the NetBox object of a deleted resource.
@@ -96,11 +96,9 @@ func (w *wills) get(uid types.UID) (fate, bool) {
 	return will, ok
 }
 
-type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
-
 // watchClaims keeps the wills, and brings back a deleted child when its claim changes.
 func (r *resources[C, R]) watchClaims() handler.Funcs {
-	see := func(ctx context.Context, claim object, will fate, q queue) {
+	see := func(ctx context.Context, claim object, will fate, q watch.Queue) {
 		r.wills.byUID.Store(claim.GetUID(), will)
 		arriving := r.handover.has(ownerOf(claim))
 		child, key := controllers.New[R](), client.ObjectKeyFromObject(claim)
@@ -112,11 +110,11 @@ func (r *resources[C, R]) watchClaims() handler.Funcs {
 		}
 	}
 	return handler.Funcs{
-		CreateFunc: func(ctx context.Context, e event.CreateEvent, q queue) { see(ctx, e.Object.(C), undecided, q) },
-		DeleteFunc: func(ctx context.Context, e event.DeleteEvent, q queue) {
+		CreateFunc: func(ctx context.Context, e event.CreateEvent, q watch.Queue) { see(ctx, e.Object.(C), undecided, q) },
+		DeleteFunc: func(ctx context.Context, e event.DeleteEvent, q watch.Queue) {
 			see(ctx, e.Object.(C), fateOf(e.Object.(C)), q)
 		},
-		UpdateFunc: func(ctx context.Context, e event.UpdateEvent, q queue) {
+		UpdateFunc: func(ctx context.Context, e event.UpdateEvent, q watch.Queue) {
 			if old := e.ObjectOld.(C); old.GetUID() != e.ObjectNew.GetUID() {
 				see(ctx, old, fateOf(old), q)
 			}
@@ -127,7 +125,7 @@ func (r *resources[C, R]) watchClaims() handler.Funcs {
 
 // watchChildren drops the will of a claim when its child is gone too.
 func (r *resources[C, R]) watchChildren() handler.Funcs {
-	return handler.Funcs{DeleteFunc: func(_ context.Context, e event.DeleteEvent, _ queue) {
+	return handler.Funcs{DeleteFunc: func(_ context.Context, e event.DeleteEvent, _ watch.Queue) {
 		for _, ref := range e.Object.GetOwnerReferences() {
 			if will, _ := r.wills.get(ref.UID); will != undecided {
 				r.wills.byUID.Delete(ref.UID)

@@ -9,9 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/netclaim/netclaim/conditions"
 	"github.com/netclaim/netclaim/controllers"
@@ -24,8 +22,6 @@ type object interface {
 	conditions.ObjectWithConditions
 	ResourceStatus() *v1.ResourceStatus
 }
-
-type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 
 // A kind is what the other kinds' reconcilers need of one.
 type kind struct {

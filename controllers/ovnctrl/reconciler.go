@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/netclaim/netclaim/controllers"
+	"github.com/netclaim/netclaim/internal/watch"
 	"github.com/netclaim/netclaim/ovn"
 	v1 "github.com/netclaim/netclaim/ovn/api/v1"
 )
@@ -69,7 +70,7 @@ func (r *reconciler[T]) SetupWithManager(mgr manager.Manager) error {
 	}
 	// Sources start before workers, so no change falls between a reconcile and
 	// the watch.
-	rows := source.Func(func(ctx context.Context, q queue) error {
+	rows := source.Func(func(ctx context.Context, q watch.Queue) error {
 		err := r.kind.waker.Start(ctx, q)
 		r.env.watchRows.Do(func() {
 			context.AfterFunc(ctx, r.env.ovn.Watch(func(event ovn.Event) { r.env.onRows(ctx, event) }))

@@ -42,12 +42,12 @@ func (e *env) onRows(ctx context.Context, event ovn.Event) {
 // relatives is the handler that queues others when a resource changes.
 func (e *env) relatives() handler.Funcs {
 	return handler.Funcs{
-		CreateFunc: func(ctx context.Context, ev event.CreateEvent, _ queue) {
+		CreateFunc: func(ctx context.Context, ev event.CreateEvent, _ watch.Queue) {
 			if isParent(ev.Object) {
 				e.wakeReferrers(ctx, idOf(ev.Object))
 			}
 		},
-		UpdateFunc: func(ctx context.Context, ev event.UpdateEvent, _ queue) {
+		UpdateFunc: func(ctx context.Context, ev event.UpdateEvent, _ watch.Queue) {
 			old, obj := ev.ObjectOld.(object), ev.ObjectNew.(object)
 			respecified := old.GetGeneration() != obj.GetGeneration() || old.GetUID() != obj.GetUID()
 			if isParent(obj) && (respecified || refused(obj) && !refused(old)) {
@@ -57,7 +57,7 @@ func (e *env) relatives() handler.Funcs {
 				e.release(ctx, old)
 			}
 		},
-		DeleteFunc: func(ctx context.Context, ev event.DeleteEvent, _ queue) {
+		DeleteFunc: func(ctx context.Context, ev event.DeleteEvent, _ watch.Queue) {
 			if isParent(ev.Object) {
 				e.wakeReferrers(ctx, idOf(ev.Object))
 			}

@@ -77,15 +77,15 @@ func (d *domain) each(ctx context.Context, check func(client.Object) error) (pro
 }
 
 func isReady(obj client.Object) error {
-	var ready *metav1.Condition
+	var list []metav1.Condition
 	switch o := obj.(type) {
 	case conditions.ObjectWithConditions:
-		ready = meta.FindStatusCondition(*o.Conditions(), conditions.Ready)
+		list = *o.Conditions()
 	case *ipamv1.IPAddressClaim:
-		ready = meta.FindStatusCondition(o.Status.Conditions, conditions.Ready)
+		list = o.Status.Conditions
 	}
-	if ready == nil || ready.Status != metav1.ConditionTrue || ready.ObservedGeneration != obj.GetGeneration() || obj.GetDeletionTimestamp() != nil {
-		return fmt.Errorf("not Ready: %T %s (generation %d, deleted at %v) has %v", obj, obj.GetName(), obj.GetGeneration(), obj.GetDeletionTimestamp(), ready)
+	if why := conditions.NotReady(obj, list); why != nil {
+		return fmt.Errorf("not Ready: %T %s: %s: %s", obj, obj.GetName(), why.Reason, why.Message)
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -35,6 +36,12 @@ func (w *Waker) Wake(key client.ObjectKey, delay time.Duration) {
 	if q := w.queue.Load(); q != nil {
 		(*q).AddAfter(reconcile.Request{NamespacedName: key}, delay)
 	}
+}
+
+// Newer reports whether a has a later version than b, and false if that cannot be told.
+func Newer(a, b client.Object) bool {
+	order, err := resourceversion.CompareResourceVersion(a.GetResourceVersion(), b.GetResourceVersion())
+	return err == nil && order > 0
 }
 
 // Index has the manager's cache find each T by one value.
